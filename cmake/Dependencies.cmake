@@ -1,0 +1,58 @@
+# Finds the system's libraries and fonts. tools/packages.txt lists the packages that provide them.
+
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+find_package(fmt 9 REQUIRED)
+find_package(nlohmann_json 3.10 REQUIRED)
+find_package(CLI11 2.1 REQUIRED)
+find_package(glfw3 3.3 REQUIRED)
+find_package(ZLIB REQUIRED)
+pkg_check_modules(HWY REQUIRED IMPORTED_TARGET libhwy>=1.0.3)
+pkg_check_modules(IMGUI REQUIRED IMPORTED_TARGET imgui>=1.86)
+pkg_check_modules(STB REQUIRED IMPORTED_TARGET stb)
+pkg_check_modules(MPFR REQUIRED IMPORTED_TARGET mpfr>=4)
+
+# OpenCL and EGL are loaded at run time, so only their headers are needed.
+find_path(HATVIZ_OPENCL_INCLUDE CL/cl.h REQUIRED)
+find_path(HATVIZ_EGL_INCLUDE EGL/egl.h REQUIRED)
+
+function(hatviz_find_font variable file)
+  if(EXISTS "${${variable}}")
+    return()
+  endif()
+  list(TRANSFORM CMAKE_PREFIX_PATH APPEND /fonts OUTPUT_VARIABLE folders)
+  foreach(folder IN LISTS folders ITEMS /usr/share/fonts /usr/local/share/fonts "$ENV{HOME}/.local/share/fonts")
+    file(GLOB_RECURSE found "${folder}/${file}.otf" "${folder}/${file}.ttf")
+    if(found)
+      list(GET found 0 first)
+      set(${variable} "${first}" CACHE FILEPATH "The font ${file}" FORCE)
+      return()
+    endif()
+  endforeach()
+  message(FATAL_ERROR "The font ${file} was not found. Install it, or give its path as -D${variable}=FILE.")
+endfunction()
+hatviz_find_font(HATVIZ_FONT_TEXT Inter-Regular)
+hatviz_find_font(HATVIZ_FONT_STRONG Inter-SemiBold)
+hatviz_find_font(HATVIZ_FONT_MONO JetBrainsMono-Regular)
+
+# The first python3 on the PATH is often a virtual environment's, without the system's GLAD.
+function(hatviz_has_glad result python)
+  execute_process(COMMAND "${python}" -c "import glad.generator.c" RESULT_VARIABLE failed OUTPUT_QUIET ERROR_QUIET)
+  if(failed)
+    set(${result} FALSE PARENT_SCOPE)
+  endif()
+endfunction()
+find_program(HATVIZ_GLAD_PYTHON python3 VALIDATOR hatviz_has_glad)
+if(NOT HATVIZ_GLAD_PYTHON)
+  message(FATAL_ERROR "No python3 has GLAD 2. Install python3-glad, or 'pip install glad2'.")
+endif()
+
+set(glad_folder "${PROJECT_BINARY_DIR}/glad")
+if(NOT EXISTS "${glad_folder}/src/gl.c")
+  execute_process(
+    COMMAND "${HATVIZ_GLAD_PYTHON}" -m glad --quiet --reproducible --api gl:core=3.3
+            --extensions GL_NVX_gpu_memory_info,GL_ATI_meminfo --out-path "${glad_folder}" c
+    OUTPUT_QUIET ERROR_QUIET COMMAND_ERROR_IS_FATAL ANY)
+endif()
+add_library(glad STATIC "${glad_folder}/src/gl.c")
+target_include_directories(glad SYSTEM PUBLIC "${glad_folder}/include")

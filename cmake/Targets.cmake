@@ -1,0 +1,28 @@
+# The flags that all of hatviz's own code is built with.
+
+set(HATVIZ_GENERATED "${PROJECT_BINARY_DIR}/generated")
+
+add_library(hatviz_flags INTERFACE)
+target_include_directories(hatviz_flags INTERFACE "${PROJECT_SOURCE_DIR}" "${HATVIZ_GENERATED}")
+target_compile_options(hatviz_flags INTERFACE
+  -Wall -Wextra -Wpedantic -Wshadow -Wformat=2 -Wimplicit-fallthrough
+  -Wno-missing-field-initializers  # designated initialisers leave members at their defaults on purpose
+  -fno-math-errno
+  $<$<BOOL:${HATVIZ_WERROR}>:-Werror>)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  target_compile_options(hatviz_flags INTERFACE
+    $<$<VERSION_LESS:$<CXX_COMPILER_VERSION>,13>:-Wno-restrict>                 # false in std::string: GCC bug 105329
+    $<$<VERSION_GREATER_EQUAL:$<CXX_COMPILER_VERSION>,13>:-Wno-dangling-reference>)  # false for any table look-up
+endif()
+if(HATVIZ_SANITIZE)
+  target_compile_options(hatviz_flags INTERFACE
+    -O1 -g1 -fno-omit-frame-pointer -fsanitize=${HATVIZ_SANITIZE} -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
+  target_link_options(hatviz_flags INTERFACE -fsanitize=${HATVIZ_SANITIZE})
+endif()
+
+# hatviz_library(NAME SOURCES files... [PUBLIC libraries...] [PRIVATE libraries...])
+function(hatviz_library name)
+  cmake_parse_arguments(PARSE_ARGV 1 ARG "" "" "SOURCES;PUBLIC;PRIVATE")
+  add_library(${name} STATIC ${ARG_SOURCES})
+  target_link_libraries(${name} PUBLIC hatviz_flags ${ARG_PUBLIC} PRIVATE ${ARG_PRIVATE})
+endfunction()

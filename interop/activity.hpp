@@ -1,0 +1,40 @@
+// What a device did over some stretch of time: launches and transfers.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "interop/module.hpp"
+
+namespace hatviz {
+
+struct Geometry {
+  Dim3 grid;
+  Dim3 block;
+};
+
+/// The launches of one kernel.
+struct LaunchSummary {
+  std::string name;
+  Geometry geometry;  ///< of the largest launch
+  int count = 1;
+  double total_ms = 0;
+  double longest_ms = 0;
+};
+
+struct Activity {
+  std::vector<LaunchSummary> launches;  ///< in order of first launch
+  uint64_t to_device_bytes = 0;
+  uint64_t to_host_bytes = 0;
+  double transfer_ms = 0;
+  std::vector<std::string> warnings;
+
+  double kernel_ms() const;
+  void add(const LaunchSummary& launch);
+  void add(const Activity& other);
+};
+
+std::string to_string(Dim3 dimensions);
+
+}  // namespace hatviz

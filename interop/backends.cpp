@@ -1,0 +1,146 @@
+#include "interop/backends.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "interop/cpu/cpu_device.hpp"
+#include "interop/cuda_config.hpp"
+#include "interop/opencl/opencl_device.hpp"
+#include "interop/surroundings.hpp"
+#include "support/error.hpp"
+#include "support/text.hpp"
+
+#if HATVIZ_WITH_CUDA
+#include "interop/cuda/cuda_device.hpp"
+#include "interop/emu/emu.hpp"
+#endif
+
+namespace hatviz {
+namespace {
+
+#if HATVIZ_WITH_CUDA
+template <const cuda::Driver& (*Load)()>
+constexpr Backend cuda_backend(std::string_view name, std::string_view summary) {
+  return {name, summary, [] { return cuda::list_devices(Load()); },
+          [](int index, const DeviceRequest& request) {
+            if (Load().emulated) emu::set_seed(request.seed);
+            return cuda::open_device(Load(), index);
+          },
+          [] { return cuda::display_device(Load()); }};
+}
+#define HATVIZ_CUDA_BACKEND(load) cuda_backend<load>
+#else
+constexpr Backend missing_backend(std::string_view name, std::string_view summary) {
+  const auto list = []() -> std::vector<DeviceInfo> {
+    throw BackendError(fmt::format("this build has no CUDA ({})", cuda_build_problem()));
+  };
+  return {name, summary, list, nullptr, nullptr};
+}
+#define HATVIZ_CUDA_BACKEND(load) missing_backend
+#endif
+
+constexpr std::array kBackends{
+    HATVIZ_CUDA_BACKEND(cuda::system_driver)("cuda", "NVIDIA GPUs, through the driver API"),
+    Backend{"opencl", "any OpenCL 1.2 device", opencl::list_devices, opencl::open_device, nullptr},
+    Backend{"cpu", "SIMD and threads on this processor", cpu::list_devices, cpu::open_device, nullptr},
+    HATVIZ_CUDA_BACKEND(emu::driver)("emu", "the CUDA path on a strict emulated driver, for debugging"),
+};
+
+std::shared_ptr<Device> open_on(const Backend& backend, const DeviceRequest& request,
+                                std::span<const DisplayDevice> display, bool gpu_only) {
+  const std::vector<DeviceInfo> devices = backend.list();
+  const auto best = std::max_element(devices.begin(), devices.end(), [](const auto& a, const auto& b) {
+    return std::pair(a.is_gpu, a.float_fma_per_s) < std::pair(b.is_gpu, b.float_fma_per_s);
+  });
+  if (gpu_only && !best->is_gpu) throw BackendError("none of its devices is a GPU");
+  int index = best->index;
+  for (const DisplayDevice& candidate : display) {
+    if (candidate.backend == backend.name) index = candidate.index;
+  }
+  index = request.index.value_or(index);
+  if (index >= static_cast<int>(devices.size())) {
+    throw BackendError(fmt::format("there is no device {}; the range is 0 to {}. See 'hatviz devices'", index,
+                                   devices.size() - 1));
+  }
+  std::shared_ptr<Device> device = backend.open(index, request);
+  device->set_tracing(request.tracing);
+  return device;
+}
+
+const Backend& find_in(std::span<const Backend> table, std::string_view name) {
+  for (const Backend& backend : table) {
+    if (backend.name == to_lower(name)) return backend;
+  }
+  std::vector<std::string> known = names_of(table);
+  known.insert(known.begin(), "auto");
+  throw InputError(describe_unknown("back end", name, known));
+}
+
+}  // namespace
+
+std::span<const Backend> backends() {
+  return kBackends;
+}
+
+const Backend& find_backend(std::string_view name) {
+  return find_in(kBackends, name);
+}
+
+std::vector<BackendSurvey> survey_backends() {
+  std::vector<BackendSurvey> surveys;
+  for (const Backend& backend : kBackends) {
+    BackendSurvey& survey = surveys.emplace_back(BackendSurvey{std::string(backend.name)});
+    try {
+      survey.devices = backend.list();
+    } catch (const BackendError& error) {
+      survey.problem = error.what();
+    }
+  }
+  return surveys;
+}
+
+std::vector<DisplayDevice> find_display_devices() {
+  std::vector<DisplayDevice> found;
+  for (const Backend& backend : kBackends) {
+    try {
+      const auto index = backend.display_device != nullptr ? backend.display_device() : std::nullopt;
+      if (index) found.push_back({backend.name, *index});
+    } catch (const BackendError&) {
+      continue;  // opening this back end will say why
+    }
+  }
+  return found;
+}
+
+OpenedDevice open_device(const DeviceRequest& request, std::span<const DisplayDevice> display,
+                         std::span<const Backend> table) {
+  OpenedDevice opened;
+  const bool automatic = request.backend == "auto";
+  for (const std::string_view name : {"cuda", "opencl"}) {
+    if (!automatic) break;
+    try {
+      // Loading the OpenCL platforms can pull in all of LLVM, for nothing on a machine without a GPU.
+      if (name == "opencl" && !has_gpu_device_node()) throw BackendError("this machine has no GPU device node");
+      opened.device = open_on(find_in(table, name), request, display, name == "opencl");
+      return opened;
+    } catch (const BackendError& error) {
+      opened.passed_over.push_back(fmt::format("{}: {}", name, error.what()));
+    }
+  }
+  const Backend& backend = find_in(table, automatic ? "cpu" : request.backend);
+  try {
+    opened.device = open_on(backend, request, display, false);
+  } catch (const BackendError& error) {
+    opened.passed_over.push_back(fmt::format("{}: {}", backend.name, error.what()));
+    throw BackendError("cannot use " + join(opened.passed_over, "; nor "));
+  }
+  return opened;
+}
+
+std::string_view cuda_build_problem() {
+  return HATVIZ_CUDA_PROBLEM;
+}
+
+}  // namespace hatviz

@@ -1,0 +1,65 @@
+// The table of back ends, and the choice of a device among them.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "interop/device.hpp"
+
+namespace hatviz {
+
+struct DeviceRequest {
+  std::string backend = "auto";
+  std::optional<int> index;  ///< without one: the display's device, else the best
+  int threads = 0;           ///< for cpu; 0 is all
+  uint64_t seed = 1;         ///< for emu's order of threads and blocks
+  Tracing tracing;
+};
+
+struct Backend {
+  std::string_view name;
+  std::string_view summary;
+  /// Throws BackendError, saying why there are none.
+  std::vector<DeviceInfo> (*list)();
+  std::unique_ptr<Device> (*open)(int index, const DeviceRequest& request);
+  /// The device that runs the calling thread's GL context. Null where the question has no meaning.
+  std::optional<int> (*display_device)();
+};
+
+std::span<const Backend> backends();
+/// Any letter case. Throws InputError.
+const Backend& find_backend(std::string_view name);
+
+/// What one back end has to offer.
+struct BackendSurvey {
+  std::string name;
+  std::vector<DeviceInfo> devices;
+  std::string problem;  ///< why there are none
+};
+std::vector<BackendSurvey> survey_backends();
+
+/// Which device of a back end runs GL.
+struct DisplayDevice {
+  std::string_view backend;
+  int index;
+};
+/// Needs a current GL context.
+std::vector<DisplayDevice> find_display_devices();
+
+struct OpenedDevice {
+  std::shared_ptr<Device> device;
+  std::vector<std::string> passed_over;  ///< "cuda: …" for each back end that `auto` preferred and could not have
+};
+
+/// `auto` takes CUDA, else an OpenCL GPU, else the CPU. A named back end is opened or throws BackendError.
+/// `table` is backends(), except in tests.
+OpenedDevice open_device(const DeviceRequest& request, std::span<const DisplayDevice> display = {},
+                         std::span<const Backend> table = backends());
+
+/// Why this build has no CUDA; empty if it has.
+std::string_view cuda_build_problem();
+
+}  // namespace hatviz

@@ -1,0 +1,234 @@
+#include "interop/cuda/cuda_device.hpp"
+
+#include <fmt/core.h>
+
+#include <cstring>
+#include <deque>
+#include <map>
+
+#include "interop/cuda/gl_sharing.hpp"
+#include "interop/cuda/handles.hpp"
+#include "support/error.hpp"
+#include "support/geometry.hpp"
+#include "support/machine.hpp"
+
+namespace hatviz::cuda {
+namespace {
+
+constexpr size_t kStageBytes = 2 << 20;
+constexpr size_t kMostPendingLaunches = 256;
+
+DeviceInfo describe(const Driver& driver, int ordinal) {
+  CUdevice device = 0;
+  driver.call(driver.DeviceGet, &device, ordinal);
+  const auto attribute = [&](CUdevice_attribute which) {
+    int value = 0;
+    driver.call(driver.DeviceGetAttribute, &value, which, device);
+    return value;
+  };
+  std::array<char, 256> name{};
+  driver.call(driver.DeviceGetName, name.data(), static_cast<int>(name.size()), device);
+  size_t memory_bytes = 0;
+  driver.call(driver.DeviceTotalMem, &memory_bytes, device);
+  const int major = attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR);
+  const int minor = attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
+  const int multiprocessors = attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
+  const int float_lanes = major * 10 + minor > 80 ? 128 : 64;
+  const double float_rate = 1e3 * attribute(CU_DEVICE_ATTRIBUTE_CLOCK_RATE) * multiprocessors * float_lanes;
+  const int double_cost = std::max(1, attribute(CU_DEVICE_ATTRIBUTE_SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO));
+  const int resident_threads = multiprocessors * attribute(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR);
+  return {.backend = driver.emulated ? "emu" : "cuda",
+          .index = ordinal,
+          .name = name.data(),
+          .kind = driver.emulated ? "emulated GPU" : "NVIDIA GPU",
+          .api = driver.emulated ? "emulated CUDA" : "CUDA",
+          .driver = fmt::format("CUDA {}{}", format_version(driver.version), driver.emulated ? ", emulated" : ""),
+          .compute_capability = fmt::format("{}.{}", major, minor),
+          .units = multiprocessors,
+          .unit_name = "SMs",
+          .memory_bytes = memory_bytes,
+          .is_gpu = !driver.emulated,
+          .emulated = driver.emulated,
+          .shares_gl_buffers = true,
+          .float_fma_per_s = float_rate,
+          .double_fma_per_s = float_rate / double_cost,
+          .threads_to_fill = 4 * static_cast<uint64_t>(resident_threads)};  // several waves hide the last one's tail
+}
+
+class CudaDevice final : public Device {
+ public:
+  CudaDevice(const Driver& driver, int ordinal)
+      : Device(describe(driver, ordinal)),
+        context_(driver, ordinal),
+        stream_(make_stream(context_)),
+        idle_(make_event(context_, CU_EVENT_BLOCKING_SYNC | CU_EVENT_DISABLE_TIMING)) {}
+
+  ~CudaDevice() override { context_.enter_quietly().StreamSynchronize(stream_.get()); }
+
+  DeviceSpan allocate(size_t bytes, std::string_view purpose) override {
+    const Driver& driver = context_.enter();
+    CUdeviceptr memory = 0;
+    check_allocation(driver, driver.MemAlloc(&memory, bytes), driver.MemAlloc.name, purpose, bytes);
+    return {memory, bytes};
+  }
+
+  void release(DeviceSpan memory) noexcept override { context_.enter_quietly().MemFree(memory.handle); }
+
+  void finish() override {
+    const Driver& driver = context_.enter();
+    driver.call(driver.EventRecord, idle_.get(), stream_.get());
+    driver.call(driver.EventSynchronize, idle_.get());
+  }
+
+  std::unique_ptr<SharedBuffer> share(unsigned gl_buffer, size_t bytes) override {
+    return register_gl_buffer(context_, stream_.get(), gl_buffer, bytes);
+  }
+
+ private:
+  struct TimedLaunch {
+    Event start;
+    Event stop;
+    const char* name = nullptr;
+    Geometry geometry{};
+  };
+
+  void load(const Module& module) override {
+    const Driver& driver = context_.enter();
+    CUmodule loaded = nullptr;
+    // From a fatbin the driver takes a cubin if one fits, and only otherwise compiles the PTX.
+    check_allocation(driver, driver.ModuleLoadData(&loaded, module.fatbin.data()), driver.ModuleLoadData.name,
+                     "the kernels", module.fatbin.size());
+    modules_.push_back(LoadedModule(loaded, {&context_}));
+    for (const KernelEntry& entry : module.entries) {
+      driver.call(driver.ModuleGetFunction, &functions_[&entry], loaded, entry.name);
+    }
+  }
+
+  void enqueue(const Kernel& kernel, const Geometry& geometry, std::span<void*> arguments) override {
+    const Driver& driver = context_.enter();
+    if (pending_.size() >= kMostPendingLaunches) {
+      driver.call(driver.EventSynchronize, pending_.front().stop.get());
+      collect_timings();
+    }
+    if (spare_.empty()) {
+      spare_.push_back({make_event(context_, CU_EVENT_DEFAULT), make_event(context_, CU_EVENT_BLOCKING_SYNC)});
+    }
+    TimedLaunch& timed = spare_.back();
+    timed.name = kernel.entry->name;
+    timed.geometry = geometry;
+    const Range range(driver, timed.name);
+    const auto& [grid, block] = geometry;
+    driver.call(driver.EventRecord, timed.start.get(), stream_.get());
+    driver.call(driver.LaunchKernel, functions_.at(kernel.entry), grid.x, grid.y, grid.z, block.x, block.y, block.z, 0U,
+                stream_.get(), arguments.data(), nullptr);
+    driver.call(driver.EventRecord, timed.stop.get(), stream_.get());
+    pending_.push_back(std::move(timed));
+    spare_.pop_back();
+  }
+
+  void collect_timings() override {
+    for (; !pending_.empty(); pending_.pop_front()) {
+      const Driver& driver = context_.enter();
+      TimedLaunch& timed = pending_.front();
+      const CUresult state = driver.EventQuery(timed.stop.get());
+      if (state == CUDA_ERROR_NOT_READY) return;
+      driver.check(state, driver.EventQuery.name);
+      float ms = 0;
+      driver.call(driver.EventElapsedTime, &ms, timed.start.get(), timed.stop.get());
+      record(timed.name, timed.geometry, ms);
+      spare_.push_back(std::move(timed));
+    }
+  }
+
+  // From pageable memory, the driver has taken its own copy by the time the call returns.
+  void copy_to_device(DeviceSpan to, std::span<const std::byte> from) override {
+    const Driver& driver = context_.enter();
+    const Range range(driver, "upload");
+    driver.call(driver.MemcpyHtoDAsync, to.handle, from.data(), from.size(), stream_.get());
+  }
+
+  // Two pinned stages take turns: the copy engine fills one while the host empties the other.
+  void copy_to_host(DeviceSpan from, std::span<std::byte> to) override {
+    const Driver& driver = context_.enter();
+    const Range range(driver, "download");
+    if (!pin_stages(driver)) {
+      driver.call(driver.MemcpyDtoHAsync, to.data(), from.handle, to.size(), stream_.get());
+      finish();
+      return;
+    }
+    const size_t pieces = divide_up(to.size(), kStageBytes);
+    const auto stage = [&](size_t piece) { return static_cast<std::byte*>(stages_.get()) + piece % 2 * kStageBytes; };
+    const auto length = [&](size_t piece) { return std::min(kStageBytes, to.size() - piece * kStageBytes); };
+    const auto request = [&](size_t piece) {
+      driver.call(driver.MemcpyDtoHAsync, stage(piece), from.handle + piece * kStageBytes, length(piece), stream_.get());
+      driver.call(driver.EventRecord, staged_[piece % 2].get(), stream_.get());
+    };
+    request(0);
+    for (size_t piece = 0; piece < pieces; ++piece) {
+      if (piece + 1 < pieces) request(piece + 1);
+      driver.call(driver.EventSynchronize, staged_[piece % 2].get());
+      std::memcpy(to.data() + piece * kStageBytes, stage(piece), length(piece));
+    }
+  }
+
+  bool pin_stages(const Driver& driver) {
+    if (stages_ || pinning_failed_) return !pinning_failed_;
+    for (Event& event : staged_) event = make_event(context_, CU_EVENT_DISABLE_TIMING);
+    void* memory = nullptr;
+    const CUresult code = driver.MemHostAlloc(&memory, 2 * kStageBytes, 0U);
+    if (code == CUDA_ERROR_OUT_OF_MEMORY || code == CUDA_ERROR_OPERATING_SYSTEM) {
+      pinning_failed_ = true;
+      warn(describe_shortage("pinned", "staging", 2 * kStageBytes, available_memory_bytes()) +
+           ". Copying through pageable memory, which is slower");
+      return false;
+    }
+    driver.check(code, driver.MemHostAlloc.name);
+    stages_ = PinnedMemory(memory, {&context_});
+    return true;
+  }
+
+  Context context_;  // first, so that it goes last
+  Stream stream_;
+  Event idle_;
+  std::vector<LoadedModule> modules_;
+  std::map<const KernelEntry*, CUfunction> functions_;
+  std::deque<TimedLaunch> pending_;
+  std::vector<TimedLaunch> spare_;
+  PinnedMemory stages_;
+  std::array<Event, 2> staged_;
+  bool pinning_failed_ = false;
+};
+
+}  // namespace
+
+std::vector<DeviceInfo> list_devices(const Driver& driver) {
+  driver.require_alive();
+  int count = 0;
+  driver.call(driver.DeviceGetCount, &count);
+  if (count == 0) driver.check(CUDA_ERROR_NO_DEVICE, driver.DeviceGetCount.name);
+  std::vector<DeviceInfo> devices;
+  devices.reserve(static_cast<size_t>(count));
+  for (int ordinal = 0; ordinal < count; ++ordinal) devices.push_back(describe(driver, ordinal));
+  return devices;
+}
+
+std::unique_ptr<Device> open_device(const Driver& driver, int ordinal) {
+  driver.require_alive();
+  return std::make_unique<CudaDevice>(driver, ordinal);
+}
+
+std::optional<int> display_device(const Driver& driver) {
+  unsigned found = 0;
+  CUdevice wanted = 0;
+  int count = 0;
+  if (driver.GLGetDevices(&found, &wanted, 1U, CU_GL_DEVICE_LIST_ALL) != CUDA_SUCCESS || found == 0) return std::nullopt;
+  driver.call(driver.DeviceGetCount, &count);
+  for (int ordinal = 0; ordinal < count; ++ordinal) {
+    CUdevice device = 0;
+    driver.call(driver.DeviceGet, &device, ordinal);
+    if (device == wanted) return ordinal;
+  }
+  return std::nullopt;
+}
+
+}  // namespace hatviz::cuda

@@ -1,0 +1,103 @@
+#include "interop/device.hpp"
+
+#include <fmt/core.h>
+
+#include <stdexcept>
+#include <utility>
+
+#include "support/error.hpp"
+#include "support/stopwatch.hpp"
+
+namespace hatviz {
+
+void Device::upload(DeviceSpan to, std::span<const std::byte> from) {
+  if (from.size() > to.bytes) throw std::logic_error("an upload is larger than its buffer");
+  if (from.empty()) return;
+  const Stopwatch watch;
+  copy_to_device(to, from);
+  count_copy(activity_.to_device_bytes, "host -> device", from.size(), watch.elapsed_ms());
+}
+
+void Device::download(DeviceSpan from, std::span<std::byte> to) {
+  if (to.size() > from.bytes) throw std::logic_error("a download is larger than its buffer");
+  if (to.empty()) return;
+  finish();  // the copy would wait anyway; this keeps the kernels' time out of the transfer's
+  const Stopwatch watch;
+  copy_to_host(from, to);
+  count_copy(activity_.to_host_bytes, "device -> host", to.size(), watch.elapsed_ms());
+}
+
+void Device::count_copy(uint64_t& total, const char* direction, size_t bytes, double ms) {
+  total += bytes;
+  activity_.transfer_ms += ms;
+  if (tracing_.copies) fmt::print(tracing_.stream, "[COPY] {}: {} bytes in {:.3f} ms\n", direction, bytes, ms);
+}
+
+std::string Device::obstacle(const Module& module) const {
+  return module.needs_fp64 && !info_.has_fp64 ? "it has no double precision" : "";
+}
+
+void Device::prepare(const Module& module) {
+  if (loaded_.contains(&module)) return;
+  if (const std::string why = obstacle(module); !why.empty()) {
+    throw BackendError(fmt::format("{} cannot run {}: {}. Choose another device", info_.name, module.name, why));
+  }
+  if (tracing_.code) fmt::print(tracing_.stream, "// module {}\n{}\n", module.name, module.source);
+  load(module);
+  loaded_.insert(&module);
+}
+
+void Device::launch_packed(const Kernel& kernel, const Geometry& geometry, std::span<const Argument> arguments) {
+  const std::vector<KernelParameter>& parameters = kernel.entry->parameters;
+  if (arguments.size() != parameters.size()) {
+    throw std::logic_error(fmt::format("{} takes {} arguments", kernel.entry->name, parameters.size()));
+  }
+  std::vector<void*> values(arguments.size());
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    if (arguments[i].bytes != parameters[i].bytes || arguments[i].is_pointer != parameters[i].is_pointer) {
+      throw std::logic_error(fmt::format("argument {} of {} has the wrong type", i + 1, kernel.entry->name));
+    }
+    values[i] = const_cast<void*>(arguments[i].value);  // cuLaunchKernel's type; nothing writes through it
+  }
+  if (geometry.grid.volume() == 0) return;
+  prepare(*kernel.module);
+  announce(kernel.entry->name, geometry);
+  enqueue(kernel, geometry, values);
+}
+
+void Device::run_tasks(std::string_view name, size_t count, const std::function<void(size_t)>& task) {
+  const Geometry geometry{{static_cast<unsigned>(count)}, {}};
+  announce(name, geometry);
+  const Stopwatch watch;
+  parallel_for(count, task);
+  record(name, geometry, watch.elapsed_ms());
+}
+
+void Device::announce(std::string_view name, const Geometry& geometry) {
+  if (!tracing_.dispatch || !announced_.emplace(name).second) return;
+  if (announced_.size() == 1) fmt::print(tracing_.stream, "[INFO] Using {}: {}\n", info_.kind, info_.name);
+  fmt::print(tracing_.stream,
+             "[INFO] Dispatching the {} kernel\n"
+             "        \\_ BlocksPerGrid   = {}\n"
+             "        \\_ ThreadsPerBlock = {}\n",
+             info_.api, to_string(geometry.grid), to_string(geometry.block));
+}
+
+void Device::record(std::string_view name, const Geometry& geometry, double ms) {
+  activity_.add(LaunchSummary{std::string(name), geometry, 1, ms, ms});
+}
+
+Activity Device::take_activity() {
+  collect_timings();
+  return std::exchange(activity_, {});
+}
+
+void Device::parallel_for(size_t /*count*/, const std::function<void(size_t)>& /*task*/) {
+  throw std::logic_error(info_.backend + " does not run host code");
+}
+
+std::unique_ptr<SharedBuffer> Device::share(unsigned /*gl_buffer*/, size_t /*bytes*/) {
+  throw std::logic_error(info_.backend + " does not share GL buffers");
+}
+
+}  // namespace hatviz

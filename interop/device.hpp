@@ -1,0 +1,154 @@
+// The interface of every back end: memory, launches, and an account of both.
+#pragma once
+
+#include <array>
+#include <cstdio>
+#include <functional>
+#include <memory>
+#include <set>
+#include <span>
+#include <string>
+#include <type_traits>
+
+#include "interop/activity.hpp"
+#include "interop/module.hpp"
+
+namespace hatviz {
+
+struct DeviceInfo {
+  std::string backend;
+  int index = 0;
+  std::string name;
+  std::string kind;  ///< "NVIDIA GPU", "CPU", …
+  std::string api;   ///< "CUDA", "OpenCL", …
+  std::string driver;
+  std::string compute_capability;  ///< empty where there is no such thing
+  int units = 1;
+  std::string unit_name;  ///< "SMs", "compute units" or "threads"
+  uint64_t memory_bytes = 0;
+  bool is_gpu = false;
+  bool is_host = false;  ///< its memory is the process's own, and it takes run_tasks()
+  bool emulated = false;
+  bool has_fp64 = true;
+  bool shares_gl_buffers = false;
+  /// Cautious estimates, used only to size launches.
+  double float_fma_per_s = 1e9;
+  double double_fma_per_s = 1e9;
+  uint64_t threads_to_fill = 4096;
+};
+
+/// What HAT= asks a device to print, and where.
+struct Tracing {
+  bool dispatch = false;
+  bool code = false;
+  bool copies = false;
+  std::FILE* stream = stdout;
+};
+
+/// Device memory that someone else owns.
+struct DeviceSpan {
+  uint64_t handle = 0;
+  size_t bytes = 0;
+
+  /// Only for a device that is_host.
+  template <class T>
+  T* host_pointer() const {
+    return reinterpret_cast<T*>(handle);
+  }
+};
+
+/// A GL buffer registered with a device. The thread with the GL context maps, unmaps and destroys it.
+class SharedBuffer {
+ public:
+  virtual ~SharedBuffer() = default;
+  virtual void map() = 0;
+  virtual void unmap() = 0;
+  /// Between map() and unmap(), on the computing thread: these bracket the launches that write the buffer.
+  virtual DeviceSpan begin_writing() = 0;
+  virtual void end_writing() = 0;
+};
+
+/// One thread at a time computes on a device; any thread may allocate, release and share.
+/// Launches run in order, and may still be running when launch() returns.
+class Device {
+ public:
+  explicit Device(DeviceInfo info) : info_(std::move(info)) {}
+  Device(const Device&) = delete;
+  Device& operator=(const Device&) = delete;
+  virtual ~Device() = default;
+
+  const DeviceInfo& info() const { return info_; }
+  void set_tracing(const Tracing& tracing) { tracing_ = tracing; }
+
+  /// Uninitialised memory. `purpose` names it in an OutOfMemory.
+  virtual DeviceSpan allocate(size_t bytes, std::string_view purpose) = 0;
+  virtual void release(DeviceSpan memory) noexcept = 0;
+  /// Both return once the host's side may be reused or read.
+  void upload(DeviceSpan to, std::span<const std::byte> from);
+  void download(DeviceSpan from, std::span<std::byte> to);
+
+  /// Why the module cannot run here; empty if it can.
+  virtual std::string obstacle(const Module& module) const;
+  /// Loads or compiles the module now, so that no launch has to.
+  void prepare(const Module& module);
+
+  /// Each argument is a DeviceSpan, a Buffer or a plain value, and must match the kernel's signature.
+  template <class... Arguments>
+  void launch(const Kernel& kernel, const Geometry& geometry, const Arguments&... arguments) {
+    const std::array<Argument, sizeof...(Arguments)> packed{pack(arguments)...};
+    launch_packed(kernel, geometry, packed);
+  }
+
+  /// Runs tuned host code as a named launch of `count` tasks. Only for a device that is_host.
+  void run_tasks(std::string_view name, size_t count, const std::function<void(size_t)>& task);
+
+  /// Waits for every launch, without spinning.
+  virtual void finish() = 0;
+  /// What has completed since the last call. Never waits.
+  Activity take_activity();
+
+  /// Only for a device that shares_gl_buffers. Throws BackendError if the driver refuses.
+  virtual std::unique_ptr<SharedBuffer> share(unsigned gl_buffer, size_t bytes);
+
+ protected:
+  virtual void load(const Module& module) = 0;
+  /// `arguments` points at each argument's value, as for cuLaunchKernel.
+  virtual void enqueue(const Kernel& kernel, const Geometry& geometry, std::span<void*> arguments) = 0;
+  virtual void parallel_for(size_t count, const std::function<void(size_t)>& task);
+  virtual void copy_to_device(DeviceSpan to, std::span<const std::byte> from) = 0;
+  virtual void copy_to_host(DeviceSpan from, std::span<std::byte> to) = 0;
+  /// Calls record() for the launches that have completed.
+  virtual void collect_timings() {}
+
+  void record(std::string_view name, const Geometry& geometry, double ms);
+  void warn(std::string message) { activity_.warnings.push_back(std::move(message)); }
+
+ private:
+  struct Argument {
+    const void* value;
+    size_t bytes;
+    bool is_pointer;
+  };
+
+  template <class T>
+  static Argument pack(const T& value) {
+    if constexpr (std::is_base_of_v<DeviceSpan, T>) {
+      return {&value.handle, sizeof value.handle, true};
+    } else {
+      static_assert(std::is_trivially_copyable_v<T> && !std::is_pointer_v<T>);
+      return {&value, sizeof value, false};
+    }
+  }
+
+  void launch_packed(const Kernel& kernel, const Geometry& geometry, std::span<const Argument> arguments);
+  void announce(std::string_view name, const Geometry& geometry);
+  void count_copy(uint64_t& total, const char* direction, size_t bytes, double ms);
+
+  DeviceInfo info_;
+  Tracing tracing_;
+  Activity activity_;
+  std::set<const Module*> loaded_;
+  std::set<std::string, std::less<>> announced_;
+};
+
+}  // namespace hatviz

@@ -1,0 +1,150 @@
+// Everything that the emulated driver remembers, and the checks that its calls share.
+#pragma once
+
+#include <deque>
+#include <map>
+
+#include "interop/emu/emu.hpp"
+#include "interop/emu/failure.hpp"
+#include "interop/emu/guarded_memory.hpp"
+#include "interop/emu/work_graph.hpp"
+#include "interop/module.hpp"
+
+namespace hatviz::emu {
+
+/// Objects by handle. A handle is never used twice, so a stale one is always recognised.
+template <class Handle, class Object>
+class HandleTable {
+ public:
+  Handle add(Object object) {
+    const auto handle = reinterpret_cast<Handle>(++issued_);
+    objects_.emplace(handle, std::move(object));
+    return handle;
+  }
+  Object& at(Handle handle) {
+    const auto found = objects_.find(handle);
+    require(found != objects_.end(), CUDA_ERROR_INVALID_HANDLE, "the handle is null, or was destroyed");
+    return found->second;
+  }
+  void remove(Handle handle) {
+    at(handle);
+    objects_.erase(handle);
+  }
+  std::map<Handle, Object>& all() { return objects_; }
+
+ private:
+  uintptr_t issued_ = 0;
+  std::map<Handle, Object> objects_;
+};
+
+struct Allocation {
+  Allocation(size_t bytes, int owner) : memory(bytes), device(owner) {}
+
+  GuardedMemory memory;
+  int device;
+  AccessHistory history;
+};
+
+/// A checked range of device memory.
+struct DeviceRange {
+  std::shared_ptr<Allocation> allocation;
+  std::byte* host;
+};
+
+/// Device addresses are not valid on the host, where using one crashes, and are never issued twice.
+class AddressSpace {
+ public:
+  CUdeviceptr allocate(size_t bytes, int device);
+  /// `fate` finishes the sentence "the pointer is stale: it …" for whoever uses the address later.
+  void retire(CUdeviceptr address, const char* fate);
+  /// Throws Failure, with `code`, unless the range lies inside one live allocation.
+  DeviceRange find(CUdeviceptr address, size_t bytes, CUresult code) const;
+  uint64_t used_bytes(std::optional<int> device) const;
+  size_t count() const { return live_.size(); }
+
+ private:
+  struct Retired {
+    CUdeviceptr address;
+    size_t bytes;
+    const char* fate;
+  };
+
+  CUdeviceptr next_ = 0xDE71'CE00'0000'0000;
+  std::map<CUdeviceptr, std::shared_ptr<Allocation>> live_;
+  std::deque<Retired> retired_;
+};
+
+struct StreamState {
+  int device;
+  OperationPtr last{};
+};
+
+struct EventState {
+  bool timed;
+  OperationPtr recorded{};
+};
+
+struct ModuleState {
+  const Module* module;
+  int device;
+};
+
+struct FunctionState {
+  Kernel kernel;
+  CUmodule module;
+};
+
+struct Registered {
+  GLuint buffer;
+  size_t bytes;
+  const void* gl_context;
+  int device;
+  CUdeviceptr mapped_at = 0;
+};
+
+struct State {
+  Machine machine;
+  bool initialised = false;
+  CUresult fatal = CUDA_SUCCESS;  ///< once set, the result of every call
+  uint64_t seed = 1;
+  std::map<int, int> context_references;
+  AddressSpace memory;
+  std::map<void*, std::vector<std::byte>> pinned;
+  HandleTable<CUstream, StreamState> streams;
+  HandleTable<CUevent, EventState> events;
+  HandleTable<CUmodule, ModuleState> modules;
+  HandleTable<CUfunction, FunctionState> functions;
+  HandleTable<CUgraphicsResource, Registered> registered;
+  Observations observed;
+};
+
+/// One call in progress: the state, locked.
+class Call {
+ public:
+  Call();
+
+  State* operator->() const { return &state_; }
+  State& state() const { return state_; }
+
+  /// The device of the calling thread's current context.
+  int device() const;
+  static void set_current_device(std::optional<int> device);
+  /// A stream of the current context.
+  StreamState& stream(CUstream handle) const;
+
+  struct Access {
+    std::shared_ptr<Allocation> allocation;
+    bool writes;
+  };
+  OperationPtr enqueue(CUstream handle, std::string name, std::function<void()> work,
+                       const std::vector<Access>& accesses = {}, const OperationPtr& also_after = nullptr) const;
+  /// Other threads may change the state during these, so hold no reference into it across them.
+  void wait_for(const OperationPtr& operation);
+  void wait_for_device();
+
+ private:
+  std::unique_lock<std::mutex> lock_;
+  State& state_;
+};
+
+}  // namespace hatviz::emu

@@ -1,0 +1,66 @@
+#include "interop/faults.hpp"
+
+#include <limits>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "support/error.hpp"
+#include "support/text.hpp"
+
+namespace hatviz::faults {
+namespace {
+
+struct Fault {
+  std::string call;
+  int code;
+  int64_t first;
+  int64_t last;
+  int64_t calls = 0;
+};
+
+std::mutex plan_mutex;
+std::optional<std::vector<Fault>> current_plan;
+
+Fault parse_fault(std::string_view text) {
+  const size_t equals = text.find('=');
+  const size_t at = text.find('@');
+  const bool lasting = at == std::string_view::npos || text.ends_with('+');
+  const auto code = parse_integer(text.substr(equals + 1, at - equals - 1));
+  const auto first = at == std::string_view::npos
+                         ? std::optional<int64_t>(1)
+                         : parse_integer(text.substr(at + 1, text.size() - at - (lasting ? 2 : 1)));
+  if (equals == std::string_view::npos || !code || !first) {
+    throw InputError("HATVIZ_FAULTS: " + quote(text) + " is not CALL=CODE, CALL=CODE@N or CALL=CODE@N+");
+  }
+  return {std::string(text.substr(0, equals)), static_cast<int>(*code), *first,
+          lasting ? std::numeric_limits<int64_t>::max() : *first};
+}
+
+std::vector<Fault> parse_plan(std::string_view text) {
+  std::vector<Fault> plan;
+  for (const std::string& piece : split(text, ',')) plan.push_back(parse_fault(piece));
+  return plan;
+}
+
+}  // namespace
+
+void set_plan(std::string_view plan) {
+  const std::lock_guard lock(plan_mutex);
+  current_plan = parse_plan(plan);
+}
+
+int next_result(std::string_view call) {
+  const std::lock_guard lock(plan_mutex);
+  if (!current_plan) current_plan = parse_plan(environment("HATVIZ_FAULTS"));
+  int result = 0;
+  for (Fault& fault : *current_plan) {
+    if (fault.call != call) continue;
+    ++fault.calls;
+    if (fault.calls >= fault.first && fault.calls <= fault.last) result = fault.code;
+  }
+  return result;
+}
+
+}  // namespace hatviz::faults

@@ -1,0 +1,18 @@
+// A plan of calls that must fail, for testing what happens when they do.
+//
+// The plan is a comma-separated list of CALL=CODE (always), CALL=CODE@N (the Nth call only) or
+// CALL=CODE@N+ (from the Nth on). It starts as $HATVIZ_FAULTS. The emulated driver consults it in every
+// call, and the GL wrappers in their allocations. The real CUDA driver never sees it.
+#pragma once
+
+#include <string_view>
+
+namespace hatviz::faults {
+
+/// Replaces the plan and restarts its call counts. Throws InputError for a malformed one.
+void set_plan(std::string_view plan);
+
+/// Counts one call, and returns the code it must fail with, or 0.
+int next_result(std::string_view call);
+
+}  // namespace hatviz::faults

@@ -1,0 +1,51 @@
+// Small string operations for parsing input and wording messages.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace hatviz {
+
+std::string to_lower(std::string_view text);
+std::string_view trim(std::string_view text);
+/// The trimmed, non-empty pieces between separators.
+std::vector<std::string> split(std::string_view text, char separator);
+std::string join(const std::vector<std::string>& pieces, std::string_view separator);
+
+/// The whole text as a finite number, or nothing. Independent of the locale.
+std::optional<double> parse_real(std::string_view text);
+/// The whole text as a whole number, or nothing. "1e6" counts.
+std::optional<int64_t> parse_integer(std::string_view text);
+
+/// The candidate that `word` is most likely a slip for, if any is close.
+std::optional<std::string> nearest(std::string_view word, const std::vector<std::string>& candidates);
+/// "unknown palette 'embr'; did you mean 'ember'? Choose from: ember, glacier"
+std::string describe_unknown(std::string_view kind, std::string_view word, const std::vector<std::string>& known);
+/// The text in single quotes, shortened and without control characters, for a message.
+std::string quote(std::string_view text);
+/// The text as one word for a POSIX shell.
+std::string shell_word(std::string_view text);
+std::string format_bytes(uint64_t bytes);
+
+/// An environment variable's value; empty when it is not set.
+std::string environment(const char* name);
+
+/// The `name` member of each element.
+template <class Range>
+std::vector<std::string> names_of(const Range& range) {
+  std::vector<std::string> names;
+  names.reserve(std::size(range));
+  for (const auto& element : range) {
+    if constexpr (requires { element->name; }) {
+      names.emplace_back(element->name);
+    } else {
+      names.emplace_back(element.name);
+    }
+  }
+  return names;
+}
+
+}  // namespace hatviz
