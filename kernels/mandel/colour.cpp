@@ -1,0 +1,80 @@
+#include "kernels/mandel/colour.hpp"
+
+#include <cmath>
+#include <numbers>
+
+#include "kernels/mandel/simd.hpp"
+#include "modules/mandel_colour.hpp"
+
+namespace hatviz::mandel {
+namespace {
+
+MandelShading shading_of(const Field& field, const Look& look) {
+  const View& view = field.view;
+  const double spacing = field.sampling.spacing();
+  const double light = look.light_degrees * std::numbers::pi / 180;
+  const double flatness = kSlopeScale * spacing / view.size.height;
+  const double ink = look.outline * std::numbers::ln2 / spacing;
+  return {.image_width = static_cast<unsigned>(view.size.width),
+          .field_width = static_cast<unsigned>(field.size().width),
+          .field_rows = static_cast<unsigned>(field.rows_ready),
+          .samples_per_pixel = static_cast<unsigned>(field.sampling.samples_per_pixel),
+          .pixels_per_sample = static_cast<unsigned>(field.sampling.pixels_per_sample),
+          .limit = view.limit,
+          .count_bias = static_cast<float>(-std::log2(std::log2(view.escape_radius))),
+          .density = static_cast<float>(look.density * kCyclesPerRoot),
+          .offset = static_cast<float>(look.offset - std::floor(look.offset)),
+          .light_x = static_cast<float>(look.relief * std::cos(light)),
+          .light_y = static_cast<float>(-look.relief * std::sin(light)),
+          .flatness2 = static_cast<float>(flatness * flatness),
+          .ink = static_cast<float>(ink * ink),
+          .interior = static_cast<float>(kInteriorGrey)};
+}
+
+}  // namespace
+
+uint32_t pack_palette_entry(double red, double green, double blue) {
+  const auto bits = [](double linear) {
+    return static_cast<uint32_t>(std::lround(1023 * std::sqrt(std::clamp(linear, 0.0, 1.0))));
+  };
+  return bits(red) | bits(green) << 10 | bits(blue) << 20;
+}
+
+int image_rows_ready(const Field& field) {
+  return std::min(field.view.size.height,
+                  field.rows_ready * field.sampling.pixels_per_sample / field.sampling.samples_per_pixel);
+}
+
+void colour(Device& device, const KernelVariant& variant, const Field& field, const Look& look,
+            const Buffer<uint32_t>& palette, const Target& target, int first_row, int end_row) {
+  if (first_row >= end_row) return;
+  if (target.size != field.view.size || end_row > image_rows_ready(field)) {
+    throw std::logic_error("the field does not cover the target");
+  }
+  MandelShading shading = shading_of(field, look);
+  shading.first_row = static_cast<unsigned>(first_row);
+  shading.rows = static_cast<unsigned>(end_row - first_row);
+  if (variant.is_host_code) {
+    simd::colour(device, field, palette, shading, target.pixels);
+    return;
+  }
+  constexpr Dim3 kBlock{32, 8};
+  const Dim3 grid{divide_up(shading.image_width, kBlock.x), divide_up(shading.rows, kBlock.y)};
+  device.launch(Kernel(modules::mandel_colour(), "mandel_colour"), {grid, kBlock}, target.pixels, field.counts,
+                field.remainders, palette, shading);
+}
+
+Tally tally(Device& device, const Field& field) {
+  constexpr unsigned kBlock = 64;
+  constexpr std::array<uint32_t, 3> kZeros{};
+  Buffer<uint32_t> totals(device, kZeros.size(), "the totals");
+  totals.upload(kZeros);
+  const auto samples = static_cast<unsigned>(field.size().area());
+  device.launch(Kernel(modules::mandel_colour(), "mandel_tally"),
+                {{divide_up(samples, kBlock * MANDEL_TALLY_RUN)}, {kBlock}}, totals, field.counts, field.remainders,
+                samples, field.view.limit);
+  const std::vector<uint32_t> words = totals.download();
+  return {words[0] | uint64_t{words[1]} << 32, words[2]};
+}
+
+}  // namespace hatviz::mandel

@@ -1,0 +1,101 @@
+// Counts to pixels, one thread per pixel, and the sums that the panels show.
+//
+// Relief and outlines both come from the differences between neighbouring smooth counts, whose gradient is
+// about 1 / (ln 2 · distance to the set). The iteration loop therefore carries no derivative, and a change of
+// colours costs only this kernel. It reads 6 bytes a sample, the neighbours from cache, and writes 4 a pixel.
+#include "kernels/mandel/layout.h"
+
+struct Rgb {
+  float r;
+  float g;
+  float b;
+};
+
+/// How much higher the smooth count is at `other`. The whole parts are subtracted first, while they are exact.
+static __device__ float rise(GLOBAL const unsigned* counts, GLOBAL const unsigned short* remainders, unsigned here,
+                             unsigned other) {
+  return (float)(int)(counts[other] - counts[here]) +
+         (float)(remainders[other] - remainders[here]) * (1.0F / MANDEL_FRACTION_ONE);
+}
+
+static __device__ float channel(unsigned entry, int shift) {
+  const float root = (float)(entry >> shift & 1023U) * (1.0F / 1023);
+  return root * root;
+}
+
+static __device__ struct Rgb shade(GLOBAL const unsigned* counts, GLOBAL const unsigned short* remainders,
+                                   GLOBAL const unsigned* palette, struct MandelShading shading, unsigned x,
+                                   unsigned y) {
+  const unsigned here = y * shading.field_width + x;
+  struct Rgb colour = {shading.interior, shading.interior, shading.interior};
+  if (counts[here] >= shading.limit) return colour;
+
+  const float left = rise(counts, remainders, here, x > 0 ? here - 1 : here);
+  const float right = rise(counts, remainders, here, x + 1 < shading.field_width ? here + 1 : here);
+  const float up = rise(counts, remainders, here, y > 0 ? here - shading.field_width : here);
+  const float down = rise(counts, remainders, here, y + 1 < shading.field_rows ? here + shading.field_width : here);
+  // One-sided differences see a filament that runs through the sample; central ones would cancel.
+  const float gradient2 = 0.5F * (left * left + right * right + up * up + down * down);
+  const float facing = 0.5F * ((left - right) * shading.light_x + (up - down) * shading.light_y) *
+                       rsqrtf(gradient2 + shading.flatness2);
+  const float lit = fmaxf(facing, 0.0F);
+  const float diffuse = (1.0F + 0.5F * facing) * (1.0F + 0.5F * facing) * (1.0F - 0.45F * lit);
+  const float gloss = 0.12F * (lit * lit) * (lit * lit);
+  const float clear = 1.0F / (1.0F + shading.ink * gradient2);
+
+  const float smooth = (float)counts[here] + (float)remainders[here] * (1.0F / MANDEL_FRACTION_ONE);
+  const float cycles = sqrtf(fmaxf(smooth + shading.count_bias, 0.0F)) * shading.density + shading.offset;
+  const unsigned entry = palette[(int)((cycles - floorf(cycles)) * MANDEL_PALETTE_SIZE) & (MANDEL_PALETTE_SIZE - 1)];
+  colour.r += clear * (channel(entry, 0) * (diffuse + gloss) + 0.25F * gloss - shading.interior);
+  colour.g += clear * (channel(entry, 10) * (diffuse + gloss) + 0.25F * gloss - shading.interior);
+  colour.b += clear * (channel(entry, 20) * (diffuse + gloss) + 0.25F * gloss - shading.interior);
+  return colour;
+}
+
+static __device__ unsigned to_srgb8(float linear) {
+  const float v = fminf(linear, 1.0F);
+  return (unsigned)(255 * (v <= 0.0031308F ? 12.92F * v : 1.055F * exp2f(log2f(v) * (1 / 2.4F)) - 0.055F) + 0.5F);
+}
+
+KERNEL void mandel_colour(GLOBAL unsigned* pixels, GLOBAL const unsigned* __restrict__ counts,
+                          GLOBAL const unsigned short* __restrict__ remainders,
+                          GLOBAL const unsigned* __restrict__ palette, struct MandelShading shading) {
+  const unsigned x = blockIdx.x * blockDim.x + threadIdx.x;
+  const unsigned y = blockIdx.y * blockDim.y + threadIdx.y + shading.first_row;
+  if (x >= shading.image_width || y >= shading.first_row + shading.rows) return;
+  const unsigned n = shading.samples_per_pixel;
+  const unsigned first_x = x * n / shading.pixels_per_sample;
+  const unsigned first_y = y * n / shading.pixels_per_sample;
+  struct Rgb sum = {0, 0, 0};  // in linear light: averaging sRGB values would darken every edge
+  for (unsigned j = 0; j < n; ++j) {
+    for (unsigned i = 0; i < n; ++i) {
+      const struct Rgb colour = shade(counts, remainders, palette, shading, first_x + i, first_y + j);
+      sum.r += colour.r;
+      sum.g += colour.g;
+      sum.b += colour.b;
+    }
+  }
+  const float share = 1.0F / (float)(n * n);
+  pixels[y * shading.image_width + x] =
+      to_srgb8(sum.r * share) | to_srgb8(sum.g * share) << 8 | to_srgb8(sum.b * share) << 16 | 0xFF000000U;
+}
+
+// totals[0] and [1] are the low and high words of the iterations done; totals[2] counts the interior samples.
+KERNEL void mandel_tally(GLOBAL unsigned* totals, GLOBAL const unsigned* __restrict__ counts,
+                         GLOBAL const unsigned short* __restrict__ remainders, unsigned samples, unsigned limit) {
+  const unsigned first = (blockIdx.x * blockDim.x + threadIdx.x) * MANDEL_TALLY_RUN;
+  unsigned long work = 0;
+  unsigned interior = 0;
+  for (unsigned i = first; i < min(first + MANDEL_TALLY_RUN, samples); ++i) {
+    if (counts[i] < limit) {
+      work += counts[i];
+    } else {
+      work += (unsigned)__uint_as_float((remainders[i] + MANDEL_WORK_BIAS) << MANDEL_WORK_SHIFT) - 1;
+      ++interior;
+    }
+  }
+  const unsigned low = (unsigned)work;
+  const unsigned carry = atomicAdd(totals, low) + low < low ? 1 : 0;
+  atomicAdd(totals + 1, (unsigned)(work >> 32) + carry);
+  atomicAdd(totals + 2, interior);
+}

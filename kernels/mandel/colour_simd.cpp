@@ -1,0 +1,215 @@
+// Counts to pixels on the CPU: the arithmetic of colour.cu, a row of samples at a time.
+#include <algorithm>
+#include <cstring>
+#include <vector>
+
+#include "kernels/mandel/simd.hpp"
+#include "kernels/simd_targets.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "kernels/mandel/colour_simd.cpp"
+#include <hwy/foreach_target.h>  // first: it includes this file again for each instruction set
+
+#include <hwy/highway.h>
+
+#include "kernels/simd_math-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace hatviz::mandel::simd::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+using hatviz::HWY_NAMESPACE::to_srgb8;
+
+using Floats = hn::ScalableTag<float>;
+using Vector = hn::Vec<Floats>;
+constexpr Floats kFloats{};
+constexpr hn::RebindToSigned<Floats> kInts{};
+constexpr size_t kLanes = hn::MaxLanes(Floats{});
+constexpr unsigned kRowsPerTask = 16;
+
+HWY_INLINE Vector all(float value) {
+  return hn::Set(kFloats, value);
+}
+
+/// A row of samples with its ends repeated, so that every sample has neighbours and every vector is whole.
+struct Row {
+  std::vector<int32_t> counts;
+  std::vector<float> fractions;
+};
+
+class RowPainter {
+ public:
+  RowPainter(const Field& field, DeviceSpan palette, const MandelShading& shading)
+      : shading_(shading),
+        counts_(field.counts.host_pointer<uint32_t>()),
+        remainders_(field.remainders.host_pointer<uint16_t>()),
+        palette_(palette.host_pointer<int32_t>()),
+        columns_(divide_up(shading.image_width, shading.pixels_per_sample)),
+        encoded_(columns_ + kLanes) {
+    const size_t room = shading.field_width + kLanes + 2;
+    for (Row& row : rows_) row = {std::vector<int32_t>(room), std::vector<float>(room)};
+    for (std::vector<float>& sums : sums_) sums.resize(room);
+  }
+
+  void paint(unsigned first_row, unsigned end_row, uint32_t* pixels) {
+    const unsigned n = shading_.samples_per_pixel;
+    const unsigned repeat = shading_.pixels_per_sample;
+    unsigned next = first_row * n / repeat;
+    fetch(rows_[1], next > 0 ? next - 1 : 0);
+    fetch(rows_[2], next);
+    for (unsigned y = first_row; y < end_row; ++y) {
+      if (y == first_row || y % repeat == 0) {
+        for (std::vector<float>& sums : sums_) std::fill(sums.begin(), sums.end(), 0.0F);
+        for (unsigned j = 0; j < n; ++j) {
+          std::rotate(rows_.begin(), rows_.begin() + 1, rows_.end());
+          fetch(rows_[2], std::min(++next, shading_.field_rows - 1));
+          add_row();
+        }
+        encode();
+      }
+      uint32_t* out = pixels + size_t{y} * shading_.image_width;
+      if (repeat == 1) {
+        std::memcpy(out, encoded_.data(), shading_.image_width * sizeof *out);
+        continue;
+      }
+      for (unsigned column = 0; column < columns_; ++column) {
+        const unsigned x = column * repeat;
+        std::fill_n(out + x, std::min(repeat, shading_.image_width - x), encoded_[column]);
+      }
+    }
+  }
+
+ private:
+  void fetch(Row& row, unsigned y) const {
+    const size_t width = shading_.field_width;
+    std::memcpy(&row.counts[1], counts_ + y * width, width * sizeof *counts_);
+    float* fractions = &row.fractions[1];
+    const uint16_t* remainders = remainders_ + y * width;
+    for (size_t x = 0; x < width; ++x) fractions[x] = static_cast<float>(remainders[x]) * (1 / MANDEL_FRACTION_ONE);
+    row.counts[0] = row.counts[1];
+    row.fractions[0] = row.fractions[1];
+    row.counts[width + 1] = row.counts[width];
+    row.fractions[width + 1] = row.fractions[width];
+  }
+
+  template <int kShift>
+  static HWY_INLINE Vector channel(hn::Vec<decltype(kInts)> entry) {
+    const Vector root = hn::ConvertTo(kFloats, hn::ShiftRight<kShift>(entry) & hn::Set(kInts, 1023));
+    return root * root;
+  }
+
+  /// Adds the middle row's colours, less the interior's grey, to sums_.
+  void add_row() {
+    const MandelShading s = shading_;
+    const std::array counts{rows_[0].counts.data(), rows_[1].counts.data(), rows_[2].counts.data()};
+    const std::array fractions{rows_[0].fractions.data(), rows_[1].fractions.data(), rows_[2].fractions.data()};
+    const std::array sums{sums_[0].data(), sums_[1].data(), sums_[2].data()};
+    const int32_t* palette = palette_;
+    for (size_t x = 0; x < s.field_width; x += kLanes) {
+      const auto count = hn::LoadU(kInts, counts[1] + x + 1);
+      const auto interior = hn::RebindMask(kFloats, count == hn::Set(kInts, static_cast<int32_t>(s.limit)));
+      if (hn::AllTrue(kFloats, interior)) continue;
+      const Vector fraction = hn::LoadU(kFloats, fractions[1] + x + 1);
+      const auto rise = [&](size_t row, size_t at) HWY_ATTR {
+        const hn::RebindToUnsigned<Floats> words;  // which wrap: the limit may be 2³¹
+        const auto whole = hn::BitCast(words, hn::LoadU(kInts, counts[row] + at)) - hn::BitCast(words, count);
+        return hn::ConvertTo(kFloats, hn::BitCast(kInts, whole)) + (hn::LoadU(kFloats, fractions[row] + at) - fraction);
+      };
+      const Vector left = rise(1, x);
+      const Vector right = rise(1, x + 2);
+      const Vector up = rise(0, x + 1);
+      const Vector down = rise(2, x + 1);
+      const Vector gradient2 = all(0.5F) * (left * left + right * right + up * up + down * down);
+      const Vector facing = ((left - right) * all(0.5F * s.light_x) + (up - down) * all(0.5F * s.light_y)) /
+                            hn::Sqrt(gradient2 + all(s.flatness2));
+      const Vector lit = hn::Max(facing, all(0));
+      const Vector tilt = all(1) + all(0.5F) * facing;
+      const Vector diffuse = tilt * tilt * (all(1) - all(0.45F) * lit);
+      const Vector gloss = all(0.12F) * (lit * lit) * (lit * lit);
+      const Vector clear = all(1) / (all(1) + all(s.ink) * gradient2);
+
+      const Vector smooth = hn::ConvertTo(kFloats, count) + fraction;
+      const Vector cycles = hn::Sqrt(hn::Max(smooth + all(s.count_bias), all(0))) * all(s.density) + all(s.offset);
+      const auto index = hn::ConvertTo(kInts, (cycles - hn::Floor(cycles)) * all(MANDEL_PALETTE_SIZE));
+      const auto entry = hn::GatherIndex(kInts, palette, index & hn::Set(kInts, MANDEL_PALETTE_SIZE - 1));
+      const Vector gain = hn::IfThenZeroElse(interior, clear * (diffuse + gloss) * all(1.0F / (1023 * 1023)));
+      const Vector lift = hn::IfThenZeroElse(interior, clear * (all(0.25F) * gloss - all(s.interior)));
+      const auto add = [&](float* sum, Vector base) HWY_ATTR {
+        hn::StoreU(hn::MulAdd(base, gain, lift) + hn::LoadU(kFloats, sum + x), kFloats, sum + x);
+      };
+      add(sums[0], channel<0>(entry));
+      add(sums[1], channel<10>(entry));
+      add(sums[2], channel<20>(entry));
+    }
+  }
+
+  /// Sums each run of samples into one value per pixel. A constant run lets the loop vectorise.
+  template <class Run>
+  void narrow(Run run) {
+    for (std::vector<float>& sums : sums_) {
+      const float* HWY_RESTRICT from = sums.data();
+      float* HWY_RESTRICT to = narrowed_.data();
+      for (size_t column = 0, end = columns_; column < end; ++column) {
+        float sum = from[column * run];
+        for (size_t i = 1; i < run; ++i) sum += from[column * run + i];
+        to[column] = sum;
+      }
+      sums.swap(narrowed_);
+    }
+  }
+
+  void encode() {
+    const size_t n = shading_.samples_per_pixel;
+    narrowed_.resize(sums_[0].size());
+    if (n == 2) {
+      narrow(std::integral_constant<size_t, 2>());
+    } else if (n == 3) {
+      narrow(std::integral_constant<size_t, 3>());
+    } else if (n > 3) {
+      narrow(n);
+    }
+    const Vector share = all(1.0F / static_cast<float>(n * n));
+    const Vector grey = all(shading_.interior);
+    for (size_t x = 0; x < columns_; x += kLanes) {
+      const auto level = [&](size_t c) HWY_ATTR {
+        return to_srgb8(kFloats, hn::MulAdd(hn::LoadU(kFloats, &sums_[c][x]), share, grey));
+      };
+      const auto opaque = hn::Set(kInts, static_cast<int32_t>(0xFF000000U));
+      hn::StoreU(level(0) | hn::ShiftLeft<8>(level(1)) | hn::ShiftLeft<16>(level(2)) | opaque, kInts, &encoded_[x]);
+    }
+  }
+
+  const MandelShading shading_;
+  const uint32_t* counts_;
+  const uint16_t* remainders_;
+  const int32_t* palette_;
+  unsigned columns_;
+  std::array<Row, 3> rows_;  ///< above, here, below
+  std::array<std::vector<float>, 3> sums_;
+  std::vector<float> narrowed_;
+  std::vector<int32_t> encoded_;
+};
+
+void colour_rows(Device& device, const Field& field, DeviceSpan palette, const MandelShading& shading,
+                 DeviceSpan pixels) {
+  device.run_tasks("mandel_colour_simd", divide_up(shading.rows, kRowsPerTask), [&](size_t task) HWY_ATTR {
+    const unsigned first = shading.first_row + static_cast<unsigned>(task) * kRowsPerTask;
+    RowPainter(field, palette, shading)
+        .paint(first, std::min(first + kRowsPerTask, shading.first_row + shading.rows), pixels.host_pointer<uint32_t>());
+  });
+}
+
+}  // namespace hatviz::mandel::simd::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace hatviz::mandel::simd {
+
+HWY_EXPORT(colour_rows);
+
+void colour(Device& device, const Field& field, DeviceSpan palette, const MandelShading& shading, DeviceSpan pixels) {
+  HWY_DYNAMIC_DISPATCH(colour_rows)(device, field, palette, shading, pixels);
+}
+
+}  // namespace hatviz::mandel::simd
+#endif

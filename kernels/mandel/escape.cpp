@@ -1,0 +1,152 @@
+#include "kernels/mandel/escape.hpp"
+
+#include <cmath>
+
+#include "kernels/mandel/simd.hpp"
+#include "modules/mandel_colour.hpp"
+#include "modules/mandel_double.hpp"
+#include "modules/mandel_float.hpp"
+#include "support/stopwatch.hpp"
+
+namespace hatviz::mandel {
+namespace {
+
+constexpr std::array kVariants{
+    KernelVariant{"plain", "one thread per sample, testing for escape at every step"},
+    KernelVariant{"strided", "tests once in 16 steps, and skips the bulbs and periodic orbits"},
+    KernelVariant{"simd", "six vectors of live samples per core, kept full as samples escape", true},
+};
+
+constexpr Dim3 kBlock{8, 16};
+constexpr double kInstructionsPerIteration = 4;
+constexpr double kFewestIterations = 64;
+
+const Module& module_for(Precision precision) {
+  return precision == Precision::float32 ? modules::mandel_float() : modules::mandel_double();
+}
+
+template <class Real>
+Plane<Real> plane_of(const Field& field) {
+  const View& view = field.view;
+  const Sampling sampling = field.sampling;
+  const auto middle = [&](int pixels) {
+    return static_cast<Real>(0.5 * pixels * sampling.samples_per_pixel / sampling.pixels_per_sample - 0.5);
+  };
+  const std::complex<Real> centre(view.centre);
+  const std::complex<Real> julia(view.julia.value_or(0));
+  return {centre.real(),
+          centre.imag(),
+          middle(view.size.width),
+          middle(view.size.height),
+          julia.real(),
+          julia.imag(),
+          static_cast<Real>(view.pixel_size * sampling.pixels_per_sample / sampling.samples_per_pixel),
+          static_cast<Real>(view.escape_radius * view.escape_radius)};
+}
+
+/// Past radius R an orbit's next size is at least R² − |c|. (A pixel with |c| > R is past it at once, and
+/// grows faster still.) The margin covers rounding.
+bool escape_is_final(const View& view) {
+  const double radius = view.escape_radius;
+  return radius * radius - (view.julia ? std::abs(*view.julia) : radius) > 1.01 * radius;
+}
+
+}  // namespace
+
+std::span<const KernelVariant> variants() {
+  return kVariants;
+}
+
+bool fuses(const KernelVariant& variant) {
+  return !variant.is_host_code || simd::has_fma();
+}
+
+void prepare(Device& device, const KernelVariant& variant, Precision precision) {
+  if (variant.is_host_code) return;
+  device.prepare(module_for(precision));
+  device.prepare(modules::mandel_colour());
+}
+
+void Field::reserve(Device& device, size_t samples) {
+  rows_ready = 0;
+  counts.reserve(device, samples, "the escape counts");
+  remainders.reserve(device, samples, "the escape counts");
+}
+
+Escaper::Escaper(Device& device, const KernelVariant& variant, double launch_ms)
+    : device_(device), variant_(variant), launch_ms_(launch_ms) {}
+
+// A launch is sized for its worst case, since cheap rows say nothing about the next ones. It takes whole orbits
+// if that still leaves enough samples to fill the device, and otherwise pauses them.
+void Escaper::start(Field& field, const View& view, Sampling sampling) {
+  const Size size = sampling.field_size(view.size);
+  if (size.area() > std::min(field.counts.size(), field.remainders.size())) {
+    throw std::logic_error("the field has no room for its samples");
+  }
+  const DeviceInfo& info = device_.info();
+  const bool is_float = view.precision == Precision::float32;
+  double rate = (is_float ? info.float_fma_per_s : info.double_fma_per_s) / kInstructionsPerIteration;
+  if (variant_.is_host_code) rate *= simd::speedup(view.precision);
+  const double work = rate * launch_ms_ / 1e3;
+  const double fewest_samples = std::max<double>(static_cast<double>(info.threads_to_fill), size.width);
+  first_iterations_ = std::min<double>(view.limit, std::max(kFewestIterations, std::floor(work / fewest_samples)));
+  band_rows_ = static_cast<unsigned>(std::clamp<double>(work / first_iterations_ / size.width, 1, size.height));
+  if (band_rows_ > kBlock.y && static_cast<int>(band_rows_) < size.height) band_rows_ -= band_rows_ % kBlock.y;
+  band_rows_ = std::min(band_rows_, 65535 * kBlock.y);
+
+  const size_t paused_bytes = first_iterations_ < view.limit ? sizeof(double) * 2 * band_rows_ * size.width : 1;
+  if (paused_.size() < paused_bytes) paused_.reserve(device_, paused_bytes, "paused orbits");
+
+  field_ = &field;
+  field.view = view;
+  field.sampling = sampling;
+  field.rows_ready = 0;
+  iterations_ = first_iterations_;
+  band_ = {.width = static_cast<unsigned>(size.width),
+           .limit = view.limit,
+           .is_julia = view.julia ? 1U : 0U,
+           .escape_is_final = escape_is_final(view) ? 1U : 0U,
+           .log_log_radius2 = static_cast<float>(std::log2(2 * std::log2(view.escape_radius)))};
+}
+
+void Escaper::step() {
+  band_.first_row = static_cast<unsigned>(field_->rows_ready);
+  band_.rows = std::min(band_rows_, static_cast<unsigned>(field_->size().height - field_->rows_ready));
+  band_.until = static_cast<unsigned>(std::min<double>(band_.limit, band_.from + iterations_));
+  const Stopwatch watch;
+  if (field_->view.precision == Precision::float32) {
+    launch<float>(modules::mandel_float());
+  } else {
+    launch<double>(modules::mandel_double());
+  }
+  if (band_.until == band_.limit) {
+    field_->rows_ready += static_cast<int>(band_.rows);
+    band_.from = 0;
+    iterations_ = first_iterations_;
+    return;
+  }
+  // Every orbit that is still going ran through the whole launch, so the next cannot cost more per iteration.
+  // That bound needs only a clock: nothing is read back to learn how many are left.
+  device_.finish();
+  band_.from = band_.until;
+  iterations_ = std::max(first_iterations_, std::floor(iterations_ * launch_ms_ / std::max(watch.elapsed_ms(), 1e-3)));
+}
+
+void Escaper::fill(Field& field, const View& view, Sampling sampling) {
+  start(field, view, sampling);
+  while (!field.complete()) step();
+}
+
+template <class Real>
+void Escaper::launch(const Module& module) {
+  const Plane<Real> plane = plane_of<Real>(*field_);
+  if (variant_.is_host_code) {
+    simd::escape(device_, *field_, paused_, band_, plane);
+    return;
+  }
+  const Dim3 grid{divide_up(band_.width, kBlock.x), divide_up(band_.rows, kBlock.y)};
+  device_.launch(Kernel(module, std::string("mandel_").append(variant_.name)), {grid, kBlock}, field_->counts,
+                 field_->remainders, paused_, band_, plane);
+}
+
+}  // namespace hatviz::mandel

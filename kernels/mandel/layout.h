@@ -1,0 +1,52 @@
+// What the host and the mandel kernels must agree on. In the portable dialect.
+//
+// A field is a grid of samples, each with a count (32 bits) and a remainder (16 bits). For a sample that
+// escaped, the remainder is the fraction that makes the count smooth, in 65535ths. For one that did not, it
+// is the number of iterations really done, plus one, as a float with 5 bits of exponent and 11 of mantissa:
+// shortcuts skip iterations, and throughput must not count those.
+#ifndef HATVIZ_MANDEL_LAYOUT_H
+#define HATVIZ_MANDEL_LAYOUT_H
+
+#define MANDEL_UNFINISHED 0xFFFFFFFFU  // the count of a sample that a later launch will continue
+#define MANDEL_FRACTION_ONE 65535.0F
+#define MANDEL_WORK_SHIFT 12
+#define MANDEL_WORK_BIAS (127U << 11)
+#define MANDEL_TALLY_RUN 256U
+
+// A palette entry holds the square roots of linear red, green and blue in ten bits each, red lowest.
+#define MANDEL_PALETTE_SIZE 4096
+
+/// One launch's share of a field: some rows, and some iterations.
+struct MandelBand {
+  unsigned width;
+  unsigned first_row;
+  unsigned rows;
+  unsigned from;   // iterations done by earlier launches
+  unsigned until;  // iterations done after this one
+  unsigned limit;
+  unsigned is_julia;
+  unsigned escape_is_final;  // an orbit past the radius cannot come back, so tests may be left out
+  float log_log_radius2;     // log2(log2(radius²))
+};
+
+/// How to turn some rows of a field into pixels.
+struct MandelShading {
+  unsigned image_width;
+  unsigned first_row;  // of the image
+  unsigned rows;
+  unsigned field_width;
+  unsigned field_rows;  // that are ready
+  unsigned samples_per_pixel;  // along each axis
+  unsigned pixels_per_sample;  // likewise; one of the two is 1
+  unsigned limit;
+  float count_bias;  // makes the smooth count independent of the escape radius
+  float density;     // palette cycles per square root of an iteration
+  float offset;
+  float light_x;  // towards the light, times the relief's strength
+  float light_y;
+  float flatness2;  // the squared gradient at which a slope is 45° steep
+  float ink;        // how much a squared gradient darkens
+  float interior;   // linear grey
+};
+
+#endif

@@ -1,0 +1,24 @@
+// The oracle: mandel by its definition, one sample after another, with no shortcut and no code from the kernels.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "kernels/mandel/view.hpp"
+
+namespace hatviz::mandel::reference {
+
+struct Samples {
+  std::vector<uint32_t> counts;
+  std::vector<float> fractions;  ///< what makes a count smooth, 0 to 1
+};
+
+/// In the view's precision. Orbits near the set are chaotic, so a count is only defined once the rounding is:
+/// x ← x² + (cx − y²), y ← 2x·y + cy and x² + y·y, each multiply-add rounded once if `fused`.
+Samples escape(const View& view, Sampling sampling, bool fused);
+
+/// RGBA8, computed in double precision.
+std::vector<uint32_t> colour(const View& view, Sampling sampling, const Samples& samples, const Look& look,
+                             std::span<const uint32_t> palette);
+
+}  // namespace hatviz::mandel::reference
