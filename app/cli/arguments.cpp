@@ -1,0 +1,170 @@
+// From words to Options. CLI11 splits the words; the tables of options and parameters give them meaning.
+#include <fmt/core.h>
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <map>
+
+#include "app/cli/option_table.hpp"
+#include "app/io/saved_view.hpp"
+#include "support/error.hpp"
+#include "support/text.hpp"
+
+namespace hatviz {
+namespace {
+
+struct Words {
+  std::map<std::string, std::string, std::less<>> values;  ///< by option; the last one given
+  std::vector<std::string> positional;
+};
+
+/// Every option of every example, and whether it is a flag: the example's name may come after its options.
+std::map<std::string, bool> all_options() {
+  std::map<std::string, bool> options;
+  for (const CommonOption& option : common_options()) options.emplace(option.name, option.value_name.empty());
+  for (const ExampleInfo* example : examples()) {
+    for (const Parameter& parameter : example->parameters) {
+      options.emplace(parameter.name, parameter.kind == Parameter::Kind::boolean);
+    }
+  }
+  return options;
+}
+
+[[noreturn]] void refuse_option(const std::string& word) {
+  const std::string option = word.substr(0, word.find('='));
+  std::vector<std::string> known;
+  for (const auto& [name, is_flag] : all_options()) known.push_back(name);
+  const auto guess = nearest(option.substr(std::min(option.find_first_not_of('-'), option.size())), known);
+  throw InputError(fmt::format("unknown option {}{} See 'hatviz --help'", quote(option),
+                               guess ? fmt::format("; did you mean '--{}'?", *guess) : "."));
+}
+
+Words split_words(const std::vector<std::string>& arguments) {
+  const std::map<std::string, bool> options = all_options();
+  CLI::App parser;
+  parser.set_help_flag();
+  parser.allow_extras();
+  for (const auto& [name, is_flag] : options) {
+    const std::string spelling = (name == "help" ? "-h,--" : "--") + name;
+    (is_flag ? parser.add_flag(spelling) : parser.add_option(spelling)->expected(1))
+        ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+  }
+  const auto end_of_options = std::find(arguments.begin(), arguments.end(), "--");
+  std::vector<std::string> reversed(std::make_reverse_iterator(end_of_options), arguments.rend());
+  for (const std::string& word : reversed) {  // CLI11 would take the next word as the value
+    if (word.starts_with("--") && word.find('=') == word.size() - 1) throw InputError(quote(word) + " has no value");
+  }
+  try {
+    parser.parse(reversed);
+  } catch (const CLI::ArgumentMismatch& error) {
+    const std::string message = error.what();
+    throw InputError(message.substr(0, message.find(':')) + " needs a value. See 'hatviz --help'");
+  } catch (const CLI::ParseError& error) {
+    throw InputError(error.what());
+  }
+
+  Words words{.positional = parser.remaining()};
+  for (const std::string& word : words.positional) {
+    if (word.size() > 1 && word.starts_with('-')) refuse_option(word);
+  }
+  if (end_of_options != arguments.end()) words.positional.insert(words.positional.end(), end_of_options + 1, arguments.end());
+  for (const auto& [name, is_flag] : options) {
+    const CLI::results_t& results = parser.get_option("--" + name)->results();
+    if (!results.empty()) words.values[name] = results.back();
+  }
+  return words;
+}
+
+void apply_hat(Options& options, std::string_view hat) {
+  for (const std::string& entry : split(hat, ',')) {
+    const size_t colon = entry.find(':');
+    const std::string name = entry.substr(0, colon);
+    const auto words = hat_words();
+    const auto word = std::find_if(words.begin(), words.end(),
+                                   [&](const HatWord& known) { return to_lower(known.name) == to_lower(name); });
+    if (word == words.end()) throw InputError(describe_unknown("HAT= word", name, names_of(words)));
+    word->apply(options, colon == std::string::npos ? "" : entry.substr(colon + 1));
+  }
+}
+
+/// HAT's names for back ends.
+bool apply_hat_backend(Options& options, const std::string& word) {
+  if (word == "java-mt" || word == "java-seq") {
+    options.device.backend = "cpu";
+    if (word == "java-seq") options.device.threads = 1;
+    return true;
+  }
+  if (!word.starts_with("ffi-")) return false;
+  options.device.backend = parse_backend(word.substr(4));
+  return true;
+}
+
+void apply_positional(Options& options, const std::string& word) {
+  static const std::map<std::string, Command, std::less<>> commands{
+      {"list", Command::list}, {"devices", Command::devices}, {"bench", Command::bench}, {"help", Command::help}};
+  std::error_code error;
+  if (const auto command = commands.find(word); command != commands.end() && options.command == Command::run) {
+    options.command = command->second;
+  } else if (word == "headless") {
+    options.headless = true;
+  } else if (const ExampleInfo* example = find_example(word); example != nullptr && !options.example_is_named) {
+    options.example = example;
+    options.example_is_named = true;
+  } else if (word.find_first_of("./") != std::string::npos || fs::is_regular_file(word, error)) {
+    if (!options.input.empty()) throw InputError(fmt::format("only one file can be opened, and {} is a second", quote(word)));
+    options.input = word;
+  } else if (!apply_hat_backend(options, word)) {
+    if (options.example_is_named) throw InputError(fmt::format("{} is not a file. See 'hatviz --help'", quote(word)));
+    std::vector<std::string> known = names_of(examples());
+    for (const auto& [name, meaning] : commands) known.push_back(name);
+    throw InputError(describe_unknown("example or command", word, known));
+  }
+}
+
+void open_input(Options& options) {
+  SavedView view = load_view(options.input);
+  if (options.example_is_named && view.example != options.example) {
+    throw InputError(fmt::format("'{}' is a view of {}, not {}", options.input.string(), view.example->name,
+                                 options.example->name));
+  }
+  options.example = view.example;
+  options.params = std::move(view.params);
+  options.time = view.time;
+  options.file_resolution = view.resolution;
+  options.view_is_given = true;
+}
+
+}  // namespace
+
+Options parse_arguments(const std::vector<std::string>& arguments, std::string_view hat) {
+  Words words = split_words(arguments);
+  Options options;
+  options.example = examples().front();
+  for (const std::string& word : words.positional) apply_positional(options, word);
+  options.params = Params(options.example->parameters);
+  if (!options.input.empty()) open_input(options);
+  apply_hat(options, hat);
+  if (words.values.contains("size") && words.values.contains("resolution")) {
+    throw InputError("--size and --resolution both set the picture's size; give one");
+  }
+  for (const CommonOption& option : common_options()) {
+    if (const auto given = words.values.extract(std::string(option.name))) option.apply(options, given.mapped());
+  }
+  options.device.tracing.stream = options.console();
+
+  Assignments values;
+  for (const auto& [name, text] : words.values) {
+    const Parameter* parameter = options.params.find(name);
+    if (parameter == nullptr) {
+      throw InputError(fmt::format("{0} has no --{1}. See 'hatviz {0} --help'", options.example->name, name));
+    }
+    values.emplace_back(parameter->name, text);
+    options.view_is_given = true;
+  }
+  options.params = options.example->assign(options.params, values);
+  options.example->find_kernel(options.kernel);
+  options.example->validate(options.scene());
+  return options;
+}
+
+}  // namespace hatviz

@@ -1,0 +1,15 @@
+// The subcommands that only print. Each returns the exit status.
+#pragma once
+
+#include "app/cli/options.hpp"
+
+namespace hatviz {
+
+int print_help(const Options& options);
+int print_hat_help();
+int print_version();
+int list_examples(const Options& options);
+int list_devices(const Options& options);
+int run_benchmarks(const Options& options);
+
+}  // namespace hatviz

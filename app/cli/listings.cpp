@@ -1,0 +1,79 @@
+// hatviz list and hatviz devices.
+#include <fmt/core.h>
+
+#include "app/cli/commands.hpp"
+#include "app/cli/report.hpp"
+#include "app/io/json.hpp"
+#include "interop/surroundings.hpp"
+#include "support/error.hpp"
+#include "support/text.hpp"
+
+namespace hatviz {
+namespace {
+
+Json to_json(const DeviceInfo& device) {
+  return {{"index", device.index},
+          {"name", device.name},
+          {"gpu", device.is_gpu},
+          {"emulated", device.emulated},
+          {"driver", device.driver},
+          {"compute_capability", device.compute_capability.empty() ? Json() : Json(device.compute_capability)},
+          {"units", device.units},
+          {"memory_bytes", device.memory_bytes},
+          {"fp64", device.has_fp64}};
+}
+
+std::string describe(const DeviceInfo& device) {
+  std::vector<std::string> facts{fmt::format("{} {}", device.units, device.unit_name), format_bytes(device.memory_bytes),
+                                 device.driver};
+  if (!device.compute_capability.empty()) facts.insert(facts.begin(), "compute capability " + device.compute_capability);
+  if (!device.has_fp64) facts.emplace_back("no double precision");
+  return fmt::format("{}: {} ({})", device.index, device.name, join(facts, "; "));
+}
+
+}  // namespace
+
+int list_examples(const Options& options) {
+  Json listed = Json::array();
+  for (const ExampleInfo* example : examples()) {
+    fmt::print(options.console(), "{:<10} {}\n", example->name, example->summary);
+    Json kernels = Json::array();
+    for (const KernelVariant& kernel : example->kernels) {
+      const std::vector<std::string> where = kernel.is_host_code ? std::vector<std::string>{"cpu"} : names_of(backends());
+      fmt::print(options.console(), "  {:<10} {:<24} {}\n", kernel.name, join(where, ", "), kernel.summary);
+      kernels.push_back({{"name", kernel.name}, {"summary", kernel.summary}, {"backends", where}});
+    }
+    listed.push_back({{"name", example->name},
+                      {"summary", example->summary},
+                      {"kernels", kernels},
+                      {"params", to_json(Params(example->parameters))}});
+  }
+  write_json(options, print_json({{"schema", 1}, {"examples", listed}}));
+  return kExitDone;
+}
+
+int list_devices(const Options& options) {
+  Json listed = Json::array();
+  for (const BackendSurvey& backend : survey_backends()) {
+    if (backend.devices.empty()) fmt::print(options.console(), "{:<7} unavailable: {}\n", backend.name, backend.problem);
+    Json devices = Json::array();
+    for (const DeviceInfo& device : backend.devices) {
+      fmt::print(options.console(), "{:<7} {}\n", backend.name, describe(device));
+      devices.push_back(to_json(device));
+    }
+    listed.push_back({{"name", backend.name},
+                      {"devices", devices},
+                      {"problem", backend.problem.empty() ? Json() : Json(backend.problem)}});
+  }
+  const DeviceInfo chosen = open_device({}).device->info();
+  fmt::print(options.console(), "\nauto takes {} device {}.\n", chosen.backend, chosen.index);
+  if (const Surroundings here = Surroundings::detect(); here.nvidia_card && !cuda_build_problem().empty()) {
+    fmt::print(options.console(), "This machine has an NVIDIA GPU. {}.\n", toolkit_advice(here));
+  }
+  write_json(options, print_json({{"schema", 1},
+                                  {"backends", listed},
+                                  {"auto", {{"backend", chosen.backend}, {"index", chosen.index}}}}));
+  return kExitDone;
+}
+
+}  // namespace hatviz

@@ -1,0 +1,129 @@
+#include "app/cli/option_table.hpp"
+
+#include <fmt/core.h>
+
+#include "app/io/saved_view.hpp"
+#include "support/error.hpp"
+#include "support/text.hpp"
+
+namespace hatviz {
+namespace {
+
+using Text = const std::string&;
+
+int64_t whole(std::string_view name, Text text, double low, double high) {
+  return std::get<int64_t>(Parameter{.name = name, .kind = Parameter::Kind::integer, .range = {low, high}}.parse(text));
+}
+
+int count(std::string_view name, Text text, double low, double high) {
+  return static_cast<int>(whole(name, text, low, high));
+}
+
+double real(std::string_view name, Text text, double low, double high) {
+  return std::get<double>(Parameter{.name = name, .range = {low, high}}.parse(text));
+}
+
+bool flag(std::string_view name, Text text) {
+  return std::get<bool>(Parameter{.name = name, .kind = Parameter::Kind::boolean}.parse(text));
+}
+
+std::string file_name(std::string_view name, Text text) {
+  if (text.empty() || text.starts_with("--")) throw InputError(fmt::format("--{} needs a name, not {}", name, quote(text)));
+  return text;
+}
+
+PresentChoice parse_present(Text text) {
+  for (const auto choice : {PresentChoice::automatic, PresentChoice::interop, PresentChoice::copy}) {
+    if (to_lower(text) == to_string(choice)) return choice;
+  }
+  throw InputError(describe_unknown("--present", text, {"auto", "interop", "copy"}));
+}
+
+void choose_device(Options& options, Text text) {
+  options.device.index = count("device", text, 0, 255);
+}
+
+}  // namespace
+
+std::string parse_backend(std::string_view text) {
+  const std::string name = to_lower(text);
+  if (name == "gl") {
+    throw BackendError("the gl back end runs only fragment shaders. Choose from: " + join(names_of(backends()), ", "));
+  }
+  return name == "auto" ? name : std::string(find_backend(name).name);
+}
+
+std::span<const CommonOption> common_options() {
+  // clang-format off
+  static const std::vector<CommonOption> table{
+      {"headless", "", "Render without a window, and write EXAMPLE.png",
+       [](Options& o, Text t) { o.headless = flag("headless", t); }},
+      {"backend", "NAME", "auto, cuda, opencl, cpu or emu; auto takes the first of these that has a GPU, else cpu",
+       [](Options& o, Text t) { o.device.backend = parse_backend(t); }},
+      {"device", "N", "The back end's device, as 'hatviz devices' numbers them", choose_device},
+      {"threads", "N", "Threads for the cpu back end and for encoding (default: all)",
+       [](Options& o, Text t) { o.device.threads = count("threads", t, 1, 1024); }},
+      {"kernel", "NAME", "The kernel version, from 'hatviz list' (default: the fastest)",
+       [](Options& o, Text t) { o.kernel = t; }},
+      {"present", "ROUTE", "auto, interop or copy: how pixels reach the pixel buffer",
+       [](Options& o, Text t) { o.present = parse_present(t); }},
+      {"size", "N", "N x N pixels",
+       [](Options& o, Text t) { const int side = count("size", t, 1, 16384); o.resolution = Size{side, side}; }},
+      {"resolution", "WxH", "The size of the picture or the window (default: 1280x720)",
+       [](Options& o, Text t) { o.resolution = parse_resolution(t, "--resolution"); }},
+      {"output", "FILE", "A .png, .jpg, .bmp or .ppm; %d or %04d numbers the frames",
+       [](Options& o, Text t) { o.output = file_name("output", t); }},
+      {"ui", "", "Capture the whole window, panels included",
+       [](Options& o, Text t) { o.ui = flag("ui", t); }},
+      {"ui-scale", "X", "The size of the panels and their text (default: from the display)",
+       [](Options& o, Text t) { o.ui_scale = real("ui-scale", t, 0.5, 4); }},
+      {"frames", "N", "Write N frames; a window closes after drawing N",
+       [](Options& o, Text t) { o.frames = count("frames", t, 1, 1e7); }},
+      {"fps", "F", "Frames in a second of a sequence (default: 30)",
+       [](Options& o, Text t) { o.fps = real("fps", t, 0.001, 1000); }},
+      {"max-fps", "F", "The window's frame cap (default: the monitor's rate)",
+       [](Options& o, Text t) { o.max_fps = real("max-fps", t, 1, 1000); }},
+      {"time", "T", "The time of the first frame, in seconds",
+       [](Options& o, Text t) { o.time = real("time", t, 0, kLatestTime); }},
+      {"iterations", "N", "Timed runs, each doing the whole work, after a warm-up if N > 1",
+       [](Options& o, Text t) { o.iterations = count("iterations", t, 1, 1e6); }},
+      {"check", "", "Compare with the sequential reference; exit with 1 if they differ",
+       [](Options& o, Text t) { o.check = flag("check", t); }},
+      {"skip-sequential", "", "Accepted; visual examples run the reference only for --check",
+       [](Options& /*o*/, Text t) { flag("skip-sequential", t); }},
+      {"seed", "N", "Seeds everything random, such as emu's order of threads",
+       [](Options& o, Text t) { o.device.seed = static_cast<uint64_t>(whole("seed", t, 0, 0x1p53)); }},
+      {"json", "FILE", "Write a report; with -, it is all that standard output holds",
+       [](Options& o, Text t) { o.json = file_name("json", t); }},
+      {"dump", "DIR", "Write the example's arrays as DIR/NAME.npy",
+       [](Options& o, Text t) { o.dump = file_name("dump", t); }},
+      {"verbose", "", "Print each run's time",
+       [](Options& o, Text t) { o.verbose = flag("verbose", t); }},
+      {"version", "", "Print the version",
+       [](Options& o, Text /*t*/) { o.command = Command::version; }},
+      {"help", "", "Print this; after an example, its parameters too",
+       [](Options& o, Text /*t*/) { o.command = Command::help; }},
+  };
+  // clang-format on
+  return table;
+}
+
+std::span<const HatWord> hat_words() {
+  // clang-format off
+  static const std::vector<HatWord> table{
+      {"INFO", "Print the run's settings, the device and each kernel's grid",
+       [](Options& o, Text /*t*/) { o.device.tracing.dispatch = true; }},
+      {"SHOW_CODE", "Print the source of each kernel module that is loaded",
+       [](Options& o, Text /*t*/) { o.device.tracing.code = true; }},
+      {"TRACE_COPIES", "Print every transfer to and from the device",
+       [](Options& o, Text /*t*/) { o.device.tracing.copies = true; }},
+      {"PROFILE", "Print each kernel's launches and time", [](Options& o, Text /*t*/) { o.profile = true; }},
+      {"HEADLESS", "As --headless", [](Options& o, Text /*t*/) { o.headless = true; }},
+      {"DEVICE", "DEVICE:n is --device n", choose_device},
+      {"HELP", "Print this", [](Options& o, Text /*t*/) { o.command = Command::hat_help; }},
+  };
+  // clang-format on
+  return table;
+}
+
+}  // namespace hatviz

@@ -1,0 +1,57 @@
+// What the command line and HAT= ask for, checked and typed.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "app/examples/example.hpp"
+#include "interop/backends.hpp"
+#include "support/files.hpp"
+
+namespace hatviz {
+
+enum class Command { run, list, devices, bench, help, hat_help, version };
+
+constexpr Size kDefaultResolution{1280, 720};
+
+struct Options {
+  Command command = Command::run;
+  bool headless = false;
+  const ExampleInfo* example = nullptr;
+  bool example_is_named = false;
+  Params params;
+  bool view_is_given = false;  ///< by a file or a flag, so the window must not restore its own
+
+  DeviceRequest device;
+  std::string kernel;
+  PresentChoice present = PresentChoice::automatic;
+
+  std::optional<Size> resolution;
+  std::optional<Size> file_resolution;  ///< that the input was rendered at; a window keeps its own size
+  double time = 0;
+  std::optional<int> frames;
+  double fps = 30;
+  std::optional<int> iterations;
+  std::optional<double> ui_scale;
+  std::optional<double> max_fps;
+
+  std::string output;
+  std::string json;
+  fs::path dump;
+  fs::path input;
+  bool ui = false;
+  bool check = false;
+  bool verbose = false;
+  bool profile = false;
+
+  /// The first frame of a headless run.
+  Scene scene() const { return {params, resolution.value_or(file_resolution.value_or(kDefaultResolution)), time}; }
+  /// Where text for people goes: with --json -, standard output holds the report alone.
+  std::FILE* console() const { return json == "-" ? stderr : stdout; }
+};
+
+/// `arguments` does not include the program's name; `hat` is the value of HAT. Throws InputError.
+Options parse_arguments(const std::vector<std::string>& arguments, std::string_view hat);
+
+}  // namespace hatviz

@@ -1,0 +1,138 @@
+#include "app/cli/report.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "app/io/json.hpp"
+#include "support/error.hpp"
+
+namespace hatviz {
+namespace {
+
+struct Spread {
+  double min;
+  double median;
+  double max;
+};
+
+Spread spread_of(std::vector<double> values) {
+  std::sort(values.begin(), values.end());
+  return {values.front(), (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2, values.back()};
+}
+
+double throughput_of(const Report& report) {
+  return 1e3 * report.measurement.work / spread_of(report.run_ms).median;
+}
+
+Json to_json(Dim3 dimensions) {
+  return {dimensions.x, dimensions.y, dimensions.z};
+}
+
+Json to_json(const Report& report) {
+  const Spread timing = spread_of(report.run_ms);
+  Json check;
+  if (report.check) {
+    check = {{"passed", report.check->passed},
+             {"max_error", report.check->max_error},
+             {"tolerance", report.check->tolerance},
+             {"detail", report.check->detail},
+             {"sequential_ms", report.check->sequential_ms}};
+  }
+  Json result = Json::object();
+  for (const Figure& figure : report.measurement.figures) result[figure.key] = to_json(figure.value);
+  Json launches = Json::array();
+  for (const LaunchSummary& launch : report.last_run.launches) {
+    launches.push_back({{"name", launch.name},
+                        {"count", launch.count},
+                        {"total_ms", launch.total_ms},
+                        {"longest_ms", launch.longest_ms},
+                        {"grid", to_json(launch.geometry.grid)},
+                        {"block", to_json(launch.geometry.block)}});
+  }
+  return {{"schema", 1},
+          {"example", report.example->name},
+          {"backend", report.device.backend},
+          {"device", report.device.name},
+          {"emulated", report.device.emulated},
+          {"kernel", report.kernel},
+          {"params", to_json(report.scene.params)},
+          {"resolution", fmt::format("{}x{}", report.scene.size.width, report.scene.size.height)},
+          {"time", report.scene.time},
+          {"present", to_string(report.route)},
+          {"present_reason", report.route_reason},
+          {"timing_ms", {{"min", timing.min}, {"median", timing.median}, {"max", timing.max}, {"runs", report.run_ms.size()}}},
+          {"transfers", {{"to_device_bytes", report.last_run.to_device_bytes}, {"to_host_bytes", report.last_run.to_host_bytes}}},
+          {"throughput", {{"value", throughput_of(report)}, {"unit", report.measurement.unit}}},
+          {"launches", launches},
+          {"check", check},
+          {"outputs", report.outputs},
+          {"passed_over", report.passed_over},
+          {"warnings", report.warnings},
+          {"result", result}};
+}
+
+void print_summary(const Options& options, const Report& report) {
+  std::FILE* out = options.console();
+  const Spread timing = spread_of(report.run_ms);
+  fmt::print(out, "{} {}x{} on {} ({}), kernel {}, present {}\n", report.example->name, report.scene.size.width,
+             report.scene.size.height, report.device.backend, report.device.name, report.kernel, to_string(report.route));
+  for (const std::string& reason : report.passed_over) fmt::print(out, "  passed over {}\n", reason);
+  const std::string runs = report.run_ms.size() > 1 ? fmt::format(" (median of {}; {:.2f} to {:.2f})",
+                                                                  report.run_ms.size(), timing.min, timing.max)
+                                                    : "";
+  fmt::print(out, "  {:.2f} ms{}, {:.3g} {}{}\n", timing.median, runs, throughput_of(report), report.measurement.unit,
+             report.device.emulated ? "; emulated, so not a GPU figure" : "");
+  for (const LaunchSummary& launch : report.last_run.launches) {
+    if (!options.profile) break;
+    fmt::print(out, "[PROFILE] {:<20} {:>5} launches {:>10.3f} ms, the longest {:.3f} ms\n", launch.name, launch.count,
+               launch.total_ms, launch.longest_ms);
+  }
+  if (report.check && report.check->passed) {
+    fmt::print(out, "  check passed: {}; the reference took {:.0f} ms\n", report.check->detail,
+               report.check->sequential_ms);
+  }
+  if (report.outputs.size() > 3) {
+    fmt::print(out, "  wrote {} files, {} to {}\n", report.outputs.size(), report.outputs.front(), report.outputs.back());
+  } else {
+    for (const std::string& output : report.outputs) fmt::print(out, "  wrote {}\n", output);
+  }
+}
+
+}  // namespace
+
+void print_settings(const Options& options, Size size, std::string_view kernel) {
+  if (!options.device.tracing.dispatch) return;
+  fmt::print(options.console(),
+             "[INFO] Input Size     : {}x{}\n"
+             "[INFO] Check Result:  : {}\n"
+             "[INFO] Num Iterations : {}\n"
+             "[INFO] NDRangeConfiguration: {}\n\n",
+             size.width, size.height, options.check, options.iterations.value_or(1), kernel);
+}
+
+int deliver(const Options& options, const Report& report) {
+  print_summary(options, report);
+  write_json(options, print_json(to_json(report)));
+  if (!report.check || report.check->passed) return kExitDone;
+  fmt::print(stderr, "hatviz: the check failed: {}\n", report.check->detail);
+  return kExitCheckFailed;
+}
+
+void warn(std::string_view message) {
+  fmt::print(stderr, "hatviz: {}\n", message);
+}
+
+void require_json_writable(const Options& options) {
+  if (!options.json.empty() && options.json != "-") require_writable(options.json);
+}
+
+void write_json(const Options& options, std::string_view text) {
+  if (options.json == "-") {
+    fmt::print("{}", text);
+  } else if (!options.json.empty()) {
+    write_file(options.json, text);
+  }
+}
+
+}  // namespace hatviz

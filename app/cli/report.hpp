@@ -1,0 +1,34 @@
+// What a run tells the terminal and the JSON report.
+#pragma once
+
+#include "app/cli/options.hpp"
+
+namespace hatviz {
+
+struct Report {
+  const ExampleInfo* example = nullptr;
+  Scene scene;  ///< of the last frame
+  DeviceInfo device;
+  std::vector<std::string> passed_over;
+  std::string kernel;
+  Route route = Route::host;
+  std::string route_reason;
+  std::vector<double> run_ms;
+  Activity last_run;
+  Measurement measurement;
+  std::optional<CheckResult> check;
+  std::vector<std::string> outputs;
+  std::vector<std::string> warnings;
+};
+
+/// The lines of HAT=INFO that come before the device's own.
+void print_settings(const Options& options, Size size, std::string_view kernel);
+/// Prints the summary and writes the JSON. Returns the exit status.
+int deliver(const Options& options, const Report& report);
+
+void warn(std::string_view message);
+void require_json_writable(const Options& options);
+/// Writes the text where --json says, if it was given.
+void write_json(const Options& options, std::string_view text);
+
+}  // namespace hatviz

@@ -1,0 +1,24 @@
+// The table of examples.
+#include <array>
+
+#include "app/examples/example.hpp"
+#include "app/examples/mandel/mandel.hpp"
+#include "support/text.hpp"
+
+namespace hatviz {
+
+std::span<const ExampleInfo* const> examples() {
+  static const std::array table{
+      &mandel::info(),
+  };
+  return table;
+}
+
+const ExampleInfo* find_example(std::string_view name) {
+  for (const ExampleInfo* example : examples()) {
+    if (example->name == to_lower(name)) return example;
+  }
+  return nullptr;
+}
+
+}  // namespace hatviz

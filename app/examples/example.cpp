@@ -1,0 +1,39 @@
+#include "app/examples/example.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "support/error.hpp"
+#include "support/text.hpp"
+
+namespace hatviz {
+
+Params ExampleInfo::assign(Params params, const Assignments& values) const {
+  for (const auto& [parameter, text] : values) params.set(parameter, text);
+  follow(params, values);
+  return params;
+}
+
+const KernelVariant* ExampleInfo::find_kernel(std::string_view kernel_name) const {
+  const std::string lower = to_lower(kernel_name);
+  if (lower.empty() || lower == "auto") return nullptr;
+  for (const KernelVariant& kernel : kernels) {
+    if (to_lower(kernel.name) == lower) return &kernel;
+  }
+  throw InputError(describe_unknown("kernel", kernel_name, names_of(kernels)));
+}
+
+const KernelVariant& ExampleInfo::choose_kernel(std::string_view kernel_name, const DeviceInfo& device) const {
+  std::vector<const KernelVariant*> usable;
+  for (const KernelVariant& kernel : kernels) {
+    if (kernel.runs_on(device)) usable.push_back(&kernel);
+  }
+  const KernelVariant* named = find_kernel(kernel_name);
+  if (named == nullptr) return *usable.back();
+  if (named->runs_on(device)) return *named;
+  throw BackendError(fmt::format("the {} kernel runs only with --backend cpu. On {}, choose from: {}", named->name,
+                                 device.backend, join(names_of(usable), ", ")));
+}
+
+}  // namespace hatviz

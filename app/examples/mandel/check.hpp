@@ -1,0 +1,15 @@
+// Holds a finished field, and the picture made from it, against the sequential reference.
+#pragma once
+
+#include "app/examples/example.hpp"
+#include "kernels/mandel/colour.hpp"
+
+namespace hatviz::mandel {
+
+/// Counts must be equal. Colours, computed in float with each device's own logarithms, may be this many levels off.
+constexpr int kColourTolerance = 2;
+
+CheckResult check_picture(const Field& field, const KernelVariant& kernel, const Look& look, const PaletteTable& palette,
+                          std::span<const uint32_t> pixels);
+
+}  // namespace hatviz::mandel

@@ -1,0 +1,51 @@
+// How an example's parameters answer the pointer. Pure functions, which the window's thread calls at once.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "app/examples/parameter.hpp"
+#include "support/geometry.hpp"
+
+namespace hatviz {
+
+/// Everything that decides a picture.
+struct Scene {
+  Params params;
+  Size size;
+  double time = 0;  ///< seconds
+
+  bool operator==(const Scene&) const = default;
+};
+
+/// Where an old picture belongs in a new one: new position = old position · scale + shift.
+struct Placement {
+  double scale = 1;
+  Point shift{};
+  bool same_look = false;  ///< only the viewpoint differs, so the two may be shown together
+};
+
+class Navigator {
+ public:
+  virtual ~Navigator() = default;
+
+  virtual Params dragged(const Scene& scene, Point offset) const = 0;
+  /// Positive notches move closer.
+  virtual Params zoomed(const Scene& scene, Point pointer, double notches) const = 0;
+  /// Nothing if the old picture is no guide to the new one.
+  virtual std::optional<Placement> place(const Scene& drawn, const Scene& wanted) const = 0;
+
+  /// What the right button does, for the help overlay.
+  virtual std::string_view pick_help() const = 0;
+  virtual Params picked(const Scene& scene, Point pointer) const = 0;
+
+  struct Preview {
+    Params params;
+    std::string title;
+    std::string caption;
+  };
+  /// A small picture of where picking would lead.
+  virtual std::optional<Preview> preview(const Scene& scene, Point pointer) const = 0;
+};
+
+}  // namespace hatviz

@@ -1,0 +1,129 @@
+#include "app/examples/parameter.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <optional>
+
+#include "app/examples/decimal.hpp"
+#include "support/error.hpp"
+#include "support/text.hpp"
+
+namespace hatviz {
+namespace {
+
+std::optional<bool> parse_boolean(const std::string& lower) {
+  if (lower == "true" || lower == "on" || lower == "yes" || lower == "1") return true;
+  if (lower == "false" || lower == "off" || lower == "no" || lower == "0") return false;
+  return std::nullopt;
+}
+
+/// Numbers copied from a web page or a paper often have a typographic minus.
+std::string with_ascii_minus(std::string text) {
+  constexpr std::string_view kMinus = "\xE2\x88\x92";
+  for (size_t at = text.find(kMinus), count = 0; at != std::string::npos && count < 2; at = text.find(kMinus), ++count) {
+    text.replace(at, kMinus.size(), "-");
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string to_text(const Value& value) {
+  return std::visit(
+      []<class T>(const T& held) -> std::string {
+        if constexpr (std::is_same_v<T, Auto>) {
+          return "auto";
+        } else {
+          return fmt::format("{}", held);
+        }
+      },
+      value);
+}
+
+Value Parameter::parse(std::string_view text) const {
+  const std::string given = with_ascii_minus(std::string(trim(text)));
+  const std::string lower = to_lower(given);
+  if (takes_auto && lower == "auto") return Auto{};
+  const auto in_range = [&](auto number) {
+    return number && static_cast<double>(*number) >= range.low && static_cast<double>(*number) <= range.high;
+  };
+  switch (kind) {
+    case Kind::boolean:
+      if (const auto flag = parse_boolean(lower)) return *flag;
+      break;
+    case Kind::integer:
+      if (const auto number = parse_integer(given); in_range(number)) return *number;
+      break;
+    case Kind::real:
+      if (const auto number = parse_real(given); in_range(number)) return *number;
+      break;
+    case Kind::decimal:
+      if (given.size() > decimal::kMostCharacters) {
+        throw InputError(fmt::format("--{} takes at most {} characters", name, decimal::kMostCharacters));
+      }
+      if (in_range(decimal::to_double(given))) return given;
+      break;
+    case Kind::choice:
+      if (std::find(choices.begin(), choices.end(), lower) != choices.end()) return lower;
+      throw InputError(describe_unknown(fmt::format("--{}", name), given, choices));
+  }
+  const bool has_comma = kind != Kind::boolean && given.find(',') != std::string::npos;
+  throw InputError(fmt::format("--{} takes {}, not {}{}", name, describe_values(), quote(given),
+                               has_comma ? "; write a decimal point and no commas" : ""));
+}
+
+std::string Parameter::describe_values() const {
+  if (kind == Kind::boolean) return "true or false";
+  if (kind == Kind::choice) return join(choices, ", ");
+  const char* automatic = takes_auto ? "auto, or " : "";
+  if (kind == Kind::integer) return fmt::format("{}a whole number from {:.0f} to {:.0f}", automatic, range.low, range.high);
+  return fmt::format("{}a number from {:g} to {:g}", automatic, range.low, range.high);
+}
+
+std::string Parameter::key() const {
+  std::string text(name);
+  std::replace(text.begin(), text.end(), '-', '_');
+  return text;
+}
+
+Params::Params(std::span<const Parameter> declared) : declared_(declared) {
+  for (const Parameter& parameter : declared) values_.push_back(parameter.parse(parameter.initial));
+}
+
+const Parameter* Params::find(std::string_view name) const {
+  const std::string lower = to_lower(trim(name));
+  for (const Parameter& parameter : declared_) {
+    if (parameter.name == lower || parameter.key() == lower) return &parameter;
+  }
+  return nullptr;
+}
+
+size_t Params::index_of(std::string_view name) const {
+  for (size_t i = 0; i < declared_.size(); ++i) {
+    if (declared_[i].name == name) return i;
+  }
+  throw std::logic_error(fmt::format("there is no parameter {}", name));
+}
+
+double Params::number(std::string_view name) const {
+  const Value& value = (*this)[name];
+  if (const auto* whole = std::get_if<int64_t>(&value)) return static_cast<double>(*whole);
+  if (const auto* text = std::get_if<std::string>(&value)) return decimal::to_double(*text).value();
+  return std::get<double>(value);
+}
+
+bool Params::is_initial(const Parameter& parameter) const {
+  return (*this)[parameter.name] == parameter.parse(parameter.initial);
+}
+
+void Params::set(std::string_view name, std::string_view text) {
+  const size_t index = index_of(name);
+  values_[index] = declared_[index].parse(text);
+}
+
+void Params::reset(std::string_view name) {
+  set(name, declared_[index_of(name)].initial);
+}
+
+}  // namespace hatviz

@@ -1,0 +1,88 @@
+// A parameter is declared once, and that yields its flag, widget, help line, validation and saved form.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+namespace hatviz {
+
+struct Auto {
+  bool operator==(const Auto&) const = default;
+};
+/// Decimals and choices are strings.
+using Value = std::variant<Auto, bool, int64_t, double, std::string>;
+/// Text that parses back to the same value.
+std::string to_text(const Value& value);
+
+struct Range {
+  double low = 0;
+  double high = 0;
+};
+
+struct Parameter {
+  enum class Kind { boolean, integer, real, decimal, choice };
+
+  std::string_view name;  ///< the flag, without its dashes
+  std::string_view label;
+  std::string_view group;
+  Kind kind = Kind::real;
+  std::string_view initial;
+  Range range{};
+  Range slider{};  ///< the useful part of the range; empty for no slider
+  bool logarithmic = false;
+  bool takes_auto = false;
+  std::vector<std::string> choices{};
+  std::string_view unit{};
+  std::string_view help{};
+  std::string_view needs{};  ///< a boolean parameter without which this one has no effect
+  /// For choices that are gradients: the RGBA8 colour at `position`, 0 to 1.
+  uint32_t (*swatch)(std::string_view choice, double position) = nullptr;
+
+  /// Throws InputError, giving the range or the choices.
+  Value parse(std::string_view text) const;
+  /// "a whole number from 1 to 8"
+  std::string describe_values() const;
+  /// The name in JSON, with underscores.
+  std::string key() const;
+};
+
+/// A valid value for each of an example's parameters.
+class Params {
+ public:
+  Params() = default;
+  explicit Params(std::span<const Parameter> declared);
+
+  std::span<const Parameter> declared() const { return declared_; }
+  /// By flag or key, in any letter case; null if there is none.
+  const Parameter* find(std::string_view name) const;
+
+  const Value& operator[](std::string_view name) const { return values_[index_of(name)]; }
+  template <class T>
+  const T& get(std::string_view name) const {
+    return std::get<T>((*this)[name]);
+  }
+  /// An integer, real or decimal as a double.
+  double number(std::string_view name) const;
+  bool is_initial(const Parameter& parameter) const;
+  bool has_effect(const Parameter& parameter) const { return parameter.needs.empty() || get<bool>(parameter.needs); }
+
+  /// Throws InputError, and then changes nothing.
+  void set(std::string_view name, std::string_view text);
+  void reset(std::string_view name);
+
+  bool operator==(const Params& other) const {
+    return declared_.data() == other.declared_.data() && values_ == other.values_;
+  }
+
+ private:
+  size_t index_of(std::string_view name) const;
+
+  std::span<const Parameter> declared_;
+  std::vector<Value> values_;
+};
+
+}  // namespace hatviz

@@ -1,0 +1,32 @@
+#include "app/headless/output_name.hpp"
+
+#include <fmt/core.h>
+
+#include "support/text.hpp"
+
+namespace hatviz {
+
+std::string output_name(std::string_view pattern, int frame) {
+  constexpr size_t kLongestWidth = 3;  // as in 012
+  std::string name;
+  while (!pattern.empty()) {
+    const size_t end = pattern.starts_with('%') ? pattern.find_first_not_of("0123456789", 1) : std::string_view::npos;
+    if (end != std::string_view::npos && pattern[end] == 'd') {
+      const std::string_view width = pattern.substr(1, end - 1);
+      if (width.empty() || (width.starts_with('0') && width.size() > 1 && width.size() <= kLongestWidth)) {
+        name += fmt::format("{:0{}}", frame, parse_integer(width).value_or(1));
+        pattern.remove_prefix(end + 1);
+        continue;
+      }
+    }
+    name += pattern.front();
+    pattern.remove_prefix(1);
+  }
+  return name;
+}
+
+bool numbers_frames(std::string_view pattern) {
+  return output_name(pattern, 0) != output_name(pattern, 1);
+}
+
+}  // namespace hatviz

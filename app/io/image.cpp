@@ -1,0 +1,73 @@
+#include "app/io/image.hpp"
+
+#include <fmt/core.h>
+#include <stb_image_write.h>
+
+#include <array>
+
+#include "app/io/png.hpp"
+#include "support/error.hpp"
+#include "support/text.hpp"
+
+namespace hatviz {
+namespace {
+
+constexpr int kJpegQuality = 95;  // above 90, stb keeps colour at full resolution
+
+void append(void* text, void* bytes, int count) {
+  static_cast<std::string*>(text)->append(static_cast<const char*>(bytes), static_cast<size_t>(count));
+}
+
+std::string without_alpha(const Image& image) {
+  std::string bytes;
+  bytes.reserve(3 * image.pixels.size());
+  for (const uint32_t& pixel : image.pixels) bytes.append(reinterpret_cast<const char*>(&pixel), 3);
+  return bytes;
+}
+
+std::string encode_jpeg(const Image& image, std::string_view /*view_text*/, int /*threads*/) {
+  std::string file;
+  stbi_write_jpg_to_func(append, &file, image.size.width, image.size.height, 4, image.pixels.data(), kJpegQuality);
+  return file;
+}
+
+std::string encode_bmp(const Image& image, std::string_view /*view_text*/, int /*threads*/) {
+  std::string file;
+  stbi_write_bmp_to_func(append, &file, image.size.width, image.size.height, 3, without_alpha(image).data());
+  return file;
+}
+
+std::string encode_ppm(const Image& image, std::string_view /*view_text*/, int /*threads*/) {
+  return fmt::format("P6\n{} {}\n255\n", image.size.width, image.size.height) + without_alpha(image);
+}
+
+struct Format {
+  std::string_view name;
+  std::string (*encode)(const Image&, std::string_view, int);
+};
+
+const Format& format_of(const fs::path& path) {
+  static constexpr std::array kFormats{Format{".png", encode_png}, Format{".jpg", encode_jpeg},
+                                       Format{".jpeg", encode_jpeg}, Format{".bmp", encode_bmp},
+                                       Format{".ppm", encode_ppm}};
+  const std::string extension = to_lower(path.extension().string());
+  for (const Format& format : kFormats) {
+    if (format.name == extension) return format;
+  }
+  std::error_code error;
+  if (extension.empty() && fs::is_other(path, error)) return kFormats[0];  // /dev/null, or a pipe
+  throw InputError(fmt::format("cannot tell the format of '{}'. End its name in one of: {}", path.string(),
+                               join(names_of(kFormats), ", ")));
+}
+
+}  // namespace
+
+void require_image_extension(const fs::path& path) {
+  format_of(path);
+}
+
+std::string encode_image(const Image& image, const fs::path& path, std::string_view view_text, int threads) {
+  return format_of(path).encode(image, view_text, threads);
+}
+
+}  // namespace hatviz

@@ -1,0 +1,99 @@
+#include "app/io/json.hpp"
+
+#include <fmt/core.h>
+
+#include "support/error.hpp"
+#include "support/text.hpp"
+
+namespace hatviz {
+namespace {
+
+constexpr int kDeepestNesting = 32;
+constexpr size_t kMostMembers = 4096;  // ordered objects are searched linearly
+
+template <class Text>
+Json parse_text(const Text& text) {
+  size_t members = 0;
+  const auto within_limits = [&](int depth, Json::parse_event_t /*event*/, const Json& /*parsed*/) {
+    if (depth > kDeepestNesting || ++members > kMostMembers * 4) {
+      throw InputError("the JSON is far larger or deeper than any that hatviz writes");
+    }
+    return true;
+  };
+  return Json::parse(text.begin(), text.end(), within_limits, true, true);
+}
+
+std::u16string to_utf16(std::string_view bytes, bool big_endian) {
+  std::u16string text;
+  for (size_t i = 2; i + 1 < bytes.size(); i += 2) {
+    const auto first = static_cast<uint8_t>(bytes[i]);
+    const auto second = static_cast<uint8_t>(bytes[i + 1]);
+    text += static_cast<char16_t>(big_endian ? first << 8 | second : second << 8 | first);
+  }
+  return text;
+}
+
+}  // namespace
+
+Json parse_json_object(std::string_view bytes) {
+  try {
+    const bool big_endian = bytes.starts_with("\xFE\xFF");
+    Json value = big_endian || bytes.starts_with("\xFF\xFE") ? parse_text(to_utf16(bytes, big_endian)) : parse_text(bytes);
+    if (!value.is_object()) throw InputError("the JSON is not an object");
+    return value;
+  } catch (const Json::exception& error) {
+    const std::string_view message = error.what();
+    const std::string_view reason = message.substr(message.find(']') + 2);
+    throw InputError(fmt::format("not valid JSON: {}", reason.substr(0, reason.find("; last read"))));
+  }
+}
+
+std::string print_json(const Json& value) {
+  return value.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+const Json* find_member(const Json& object, std::string_view key) {
+  if (!object.is_object()) return nullptr;
+  for (auto member = object.begin(); member != object.end(); ++member) {
+    if (to_lower(trim(member.key())) == key) return &member.value();
+  }
+  return nullptr;
+}
+
+std::string scalar_text(const Json& value, std::string_view key) {
+  if (value.is_string()) return value.get<std::string>();
+  if (value.is_number() || value.is_boolean()) return value.dump();
+  throw InputError(fmt::format("{} must be a string, a number or a boolean", quote(key)));
+}
+
+Json to_json(const Value& value) {
+  return std::visit(
+      []<class T>(const T& held) -> Json {
+        if constexpr (std::is_same_v<T, Auto>) {
+          return "auto";
+        } else {
+          return held;
+        }
+      },
+      value);
+}
+
+Json to_json(const Params& params) {
+  Json object = Json::object();
+  for (const Parameter& parameter : params.declared()) object[parameter.key()] = to_json(params[parameter.name]);
+  return object;
+}
+
+Params params_from_json(const ExampleInfo& example, const Json& object) {
+  if (!object.is_object()) throw InputError("the parameters are not an object");
+  const Params defaults(example.parameters);
+  Assignments values;
+  for (auto member = object.begin(); member != object.end(); ++member) {
+    const Parameter* parameter = defaults.find(member.key());
+    if (parameter == nullptr) throw InputError(describe_unknown("parameter", member.key(), names_of(example.parameters)));
+    values.emplace_back(parameter->name, scalar_text(member.value(), member.key()));
+  }
+  return example.assign(defaults, values);
+}
+
+}  // namespace hatviz

@@ -1,0 +1,67 @@
+// Parses the command line and hands over to a front end.
+#include <csignal>
+#include <cstdio>
+#include <new>
+
+#include "app/cli/commands.hpp"
+#include "app/cli/report.hpp"
+#include "app/headless/headless.hpp"
+//#include "app/window/capture.hpp"
+//#include "app/window/window.hpp"
+#include "interop/opencl/opencl_device.hpp"
+#include "support/error.hpp"
+#include "support/text.hpp"
+
+namespace hatviz {
+namespace {
+
+int run_example(Options options) {
+  require_outputs_writable(options);
+  return run_headless(options, {});
+}
+
+int run(const std::vector<std::string>& arguments) {
+  const Options options = parse_arguments(arguments, environment("HAT"));
+  opencl::provide_cache_folder();
+  switch (options.command) {
+    case Command::run:
+      return run_example(options);
+    case Command::list:
+      return list_examples(options);
+    case Command::devices:
+      return list_devices(options);
+    case Command::bench:
+      return run_benchmarks(options);
+    case Command::help:
+      return print_help(options);
+    case Command::hat_help:
+      return print_hat_help();
+    case Command::version:
+      return print_version();
+  }
+  return kExitBadInput;
+}
+
+int fail(ExitStatus status, const char* message) noexcept {
+  std::fflush(stdout);
+  std::fprintf(stderr, "hatviz: %s\n", message);
+  return status;
+}
+
+}  // namespace
+}  // namespace hatviz
+
+int main(int argc, char** argv) {
+  using namespace hatviz;
+  std::signal(SIGXFSZ, SIG_IGN);  // a file-size limit is then an ordinary write error
+  try {
+    const int status = run({argv + 1, argv + argc});
+    return std::fflush(stdout) == 0 ? status : fail(kExitBadInput, "cannot write to standard output");
+  } catch (const InputError& error) {
+    return fail(kExitBadInput, error.what());
+  } catch (const std::bad_alloc&) {
+    return fail(kExitBackendFailed, "out of memory. Ask for a smaller picture, or close other programs");
+  } catch (const std::exception& error) {
+    return fail(kExitBackendFailed, error.what());
+  }
+}
