@@ -27,7 +27,24 @@ hatviz_library(hatviz_headless
   SOURCES headless/headless.cpp headless/output_name.cpp
   PUBLIC hatviz_cli)
 
+hatviz_library(hatviz_window
+  SOURCES window/actions.cpp window/capture.cpp window/chores.cpp window/notices.cpp window/probe.cpp
+          window/screenshots.cpp window/session.cpp window/window.cpp window/workspace.cpp
+          window/engine/engine.cpp window/engine/picture.cpp window/engine/timings.cpp window/engine/worker.cpp
+          window/gui/gui.cpp window/gui/icons.cpp window/gui/input.cpp window/gui/panel_painter.cpp
+          window/gui/theme.cpp window/gui/widgets.cpp
+          window/panels/canvas.cpp window/panels/device.cpp window/panels/examples.cpp window/panels/file_dialog.cpp
+          window/panels/help.cpp window/panels/layout.cpp window/panels/messages.cpp window/panels/parameters.cpp
+          window/panels/timings.cpp window/panels/toolbar.cpp
+          window/platform/desktop_window.cpp window/platform/exit_watch.cpp
+  PUBLIC hatviz_cli hatviz_display PkgConfig::IMGUI glfw
+  PRIVATE PkgConfig::STB)
+target_compile_definitions(hatviz_window PUBLIC GLFW_INCLUDE_NONE)
+hatviz_embed(hatviz_window font_text "${HATVIZ_FONT_TEXT}")
+hatviz_embed(hatviz_window font_strong "${HATVIZ_FONT_STRONG}")
+hatviz_embed(hatviz_window font_mono "${HATVIZ_FONT_MONO}")
+
 add_executable(hatviz main.cpp)
-target_link_libraries(hatviz PRIVATE hatviz_headless)
+target_link_libraries(hatviz PRIVATE hatviz_headless hatviz_window)
 set_target_properties(hatviz PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 install(TARGETS hatviz)

@@ -6,8 +6,8 @@
 #include "app/cli/commands.hpp"
 #include "app/cli/report.hpp"
 #include "app/headless/headless.hpp"
-//#include "app/window/capture.hpp"
-//#include "app/window/window.hpp"
+#include "app/window/capture.hpp"
+#include "app/window/window.hpp"
 #include "interop/opencl/opencl_device.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
@@ -15,9 +15,25 @@
 namespace hatviz {
 namespace {
 
+/// A window that was asked for files or a check renders its last view once more, on the route that it showed.
+int report_on_closing(const Options& options) {
+  const bool wanted =
+      !options.output.empty() || !options.json.empty() || !options.dump.empty() || options.check;
+  return wanted ? run_headless(options, {true, capture_window}) : kExitDone;
+}
+
 int run_example(Options options) {
+  if (!options.headless) {
+    const Desktop desktop;
+    if (desktop.problem().empty()) {
+      require_outputs_writable(options);
+      return run_window(options, report_on_closing);
+    }
+    warn("there is no display, so rendering headless: " + desktop.problem());
+    options.headless = true;
+  }
   require_outputs_writable(options);
-  return run_headless(options, {});
+  return run_headless(options, {.capture_window = capture_window});
 }
 
 int run(const std::vector<std::string>& arguments) {

@@ -122,7 +122,8 @@ OpenedDevice open_device(const DeviceRequest& request, std::span<const DisplayDe
     if (!automatic) break;
     try {
       // Loading the OpenCL platforms can pull in all of LLVM, for nothing on a machine without a GPU.
-      if (name == "opencl" && !has_gpu_device_node()) throw BackendError("this machine has no GPU device node");
+      if (name == "opencl" && !has_gpu_device_node())
+        throw BackendError("this machine has no GPU device node");
       opened.device = open_on(find_in(table, name), request, display, name == "opencl");
       return opened;
     } catch (const BackendError& error) {

@@ -51,7 +51,8 @@ std::vector<DisplayDevice> find_display_devices();
 
 struct OpenedDevice {
   std::shared_ptr<Device> device;
-  std::vector<std::string> passed_over;  ///< "cuda: …" for each back end that `auto` preferred and could not have
+  std::vector<std::string>
+      passed_over;  ///< "cuda: …" for each back end that `auto` preferred and could not have
 };
 
 /// `auto` takes CUDA, else an OpenCL GPU, else the CPU. A named back end is opened or throws BackendError.

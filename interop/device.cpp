@@ -30,7 +30,8 @@ void Device::download(DeviceSpan from, std::span<std::byte> to) {
 void Device::count_copy(uint64_t& total, const char* direction, size_t bytes, double ms) {
   total += bytes;
   activity_.transfer_ms += ms;
-  if (tracing_.copies) fmt::print(tracing_.stream, "[COPY] {}: {} bytes in {:.3f} ms\n", direction, bytes, ms);
+  if (tracing_.copies)
+    fmt::print(tracing_.stream, "[COPY] {}: {} bytes in {:.3f} ms\n", direction, bytes, ms);
 }
 
 std::string Device::obstacle(const Module& module) const {
@@ -40,14 +41,16 @@ std::string Device::obstacle(const Module& module) const {
 void Device::prepare(const Module& module) {
   if (loaded_.contains(&module)) return;
   if (const std::string why = obstacle(module); !why.empty()) {
-    throw BackendError(fmt::format("{} cannot run {}: {}. Choose another device", info_.name, module.name, why));
+    throw BackendError(
+        fmt::format("{} cannot run {}: {}. Choose another device", info_.name, module.name, why));
   }
   if (tracing_.code) fmt::print(tracing_.stream, "// module {}\n{}\n", module.name, module.source);
   load(module);
   loaded_.insert(&module);
 }
 
-void Device::launch_packed(const Kernel& kernel, const Geometry& geometry, std::span<const Argument> arguments) {
+void Device::launch_packed(const Kernel& kernel, const Geometry& geometry,
+                           std::span<const Argument> arguments) {
   const std::vector<KernelParameter>& parameters = kernel.entry->parameters;
   if (arguments.size() != parameters.size()) {
     throw std::logic_error(fmt::format("{} takes {} arguments", kernel.entry->name, parameters.size()));
@@ -81,6 +84,8 @@ void Device::announce(std::string_view name, const Geometry& geometry) {
              "        \\_ BlocksPerGrid   = {}\n"
              "        \\_ ThreadsPerBlock = {}\n",
              info_.api, to_string(geometry.grid), to_string(geometry.block));
+  // HAT's examples have one kernel, and its lines name none.
+  if (announced_.size() > 1) fmt::print(tracing_.stream, "        \\_ Name            = {}\n", name);
 }
 
 void Device::record(std::string_view name, const Geometry& geometry, double ms) {

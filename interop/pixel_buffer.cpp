@@ -84,8 +84,8 @@ Presenter::Presenter(std::shared_ptr<Device> device, PresentChoice choice, bool 
     : device_(std::move(device)), choice_(choice), in_gl_(in_gl) {
   const DeviceInfo& info = device_->info();
   if (choice == PresentChoice::interop && !info.shares_gl_buffers) {
-    throw BackendError(
-        fmt::format("the {} back end has no interop. Use --backend cuda or emu, or --present auto", info.backend));
+    throw BackendError(fmt::format(
+        "the {} back end has no interop. Use --backend cuda or emu, or --present auto", info.backend));
   }
   if (choice == PresentChoice::copy) {
     reason_ = "Copying was asked for";
@@ -111,8 +111,8 @@ void Presenter::map(std::unique_ptr<PixelBuffer>& buffer, Size size) {
     throw;
   } catch (const BackendError& refusal) {
     if (route_ != Route::interop) throw;
-    const std::string why = fmt::format("{}. {}", refusal.what(),
-                                        interop_advice(Surroundings::detect(), gl::describe_context().vendor));
+    const std::string why = fmt::format(
+        "{}. {}", refusal.what(), interop_advice(Surroundings::detect(), gl::describe_context().vendor));
     if (choice_ == PresentChoice::interop) throw BackendError(why + ". --present auto copies instead");
     route_ = Route::copy;
     reason_ = why;

@@ -9,7 +9,7 @@
 namespace hatviz {
 namespace {
 
-bool exists(const fs::path& path) {
+bool is_there(const fs::path& path) {
   std::error_code error;
   return fs::exists(path, error);
 }
@@ -26,7 +26,10 @@ std::string first_line(const fs::path& path) {
 }
 
 bool has_nvidia_card() {
-  if (exists("/dev/nvidiactl") || exists("/usr/lib/wsl/lib/libcuda.so.1")) return true;
+  if (is_there("/dev/nvidiactl") || is_there("/usr/lib/wsl/lib/libcuda.so.1")) return true;
+  for (const std::string& folder : split(environment("PATH"), ':')) {
+    if (is_there(fs::path(folder) / "nvidia-smi")) return true;
+  }
   std::error_code error;
   const fs::directory_iterator devices("/sys/bus/pci/devices", error);
   return std::any_of(begin(devices), end(devices), [](const fs::path& device) {
@@ -39,20 +42,22 @@ bool has_nvidia_card() {
 Surroundings Surroundings::detect() {
   const std::string capabilities = environment("NVIDIA_DRIVER_CAPABILITIES");
   const std::string display = environment("DISPLAY");
-  const bool container = exists("/.dockerenv") || exists("/run/.containerenv") || !capabilities.empty();
+  const bool container = is_there("/.dockerenv") || is_there("/run/.containerenv") || !capabilities.empty();
   return {
       .wsl = !environment("WSL_DISTRO_NAME").empty() ||
              contains(first_line("/proc/sys/kernel/osrelease"), "microsoft"),
       .virtualgl = !environment("VGL_ISACTIVE").empty() || contains(environment("LD_PRELOAD"), "vglfaker"),
-      .forwarded_x11 = !environment("SSH_CONNECTION").empty() && !display.empty() && !display.starts_with(':'),
+      .forwarded_x11 =
+          !environment("SSH_CONNECTION").empty() && !display.empty() && !display.starts_with(':'),
       .container_without_graphics = container && !contains(capabilities, "graphics") && capabilities != "all",
       .nvidia_card = has_nvidia_card(),
   };
 }
 
 bool has_gpu_device_node() {
-  return std::ranges::any_of(std::initializer_list<const char*>{"/dev/dri", "/dev/nvidiactl", "/dev/kfd", "/dev/dxg"},
-                             [](const char* node) { return exists(node); });
+  return std::ranges::any_of(
+      std::initializer_list<const char*>{"/dev/dri", "/dev/nvidiactl", "/dev/kfd", "/dev/dxg"},
+      [](const char* node) { return is_there(node); });
 }
 
 std::string interop_advice(const Surroundings& surroundings, std::string_view gl_vendor) {
@@ -60,7 +65,8 @@ std::string interop_advice(const Surroundings& surroundings, std::string_view gl
   if (surroundings.virtualgl) {
     return "VirtualGL redirects OpenGL; point VGL_DISPLAY at the GPU that computes, or use --headless";
   }
-  if (surroundings.forwarded_x11) return "With ssh -X, OpenGL does not run on this GPU; --headless avoids the round trip";
+  if (surroundings.forwarded_x11)
+    return "With ssh -X, OpenGL does not run on this GPU; --headless avoids the round trip";
   if (surroundings.container_without_graphics) {
     return "This container has no graphics capability; start it with NVIDIA_DRIVER_CAPABILITIES=all";
   }
@@ -78,7 +84,8 @@ std::string driver_advice(const Surroundings& surroundings) {
 
 std::string toolkit_advice(const Surroundings& surroundings) {
   return std::string(surroundings.wsl
-                         ? "Install the cuda-toolkit-X-Y package, 12 or 13, from NVIDIA's WSL repository, and no other"
+                         ? "Install the cuda-toolkit-X-Y package, 12 or 13, from NVIDIA's WSL repository, "
+                           "and no other"
                          : "Install the CUDA Toolkit, 12 or 13, from developer.nvidia.com/cuda-downloads") +
          "; then run tools/run again";
 }

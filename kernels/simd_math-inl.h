@@ -39,7 +39,8 @@ HWY_INLINE auto to_srgb8(Floats floats, hn::Vec<Floats> linear) {
   auto curve = hn::MulAdd(root, hn::Set(floats, -34.88986F), hn::Set(floats, 242.90479F));
   curve = hn::MulAdd(root, curve, hn::Set(floats, 65.22970F));
   curve = hn::MulAdd(root, curve, hn::Set(floats, -18.29947F));
-  return hn::NearestInt(hn::IfThenElse(v <= hn::Set(floats, 0.0031308F), v * hn::Set(floats, 255 * 12.92F), curve));
+  return hn::NearestInt(
+      hn::IfThenElse(v <= hn::Set(floats, 0.0031308F), v * hn::Set(floats, 255 * 12.92F), curve));
 }
 
 }  // namespace hatviz::HWY_NAMESPACE

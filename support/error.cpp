@@ -8,9 +8,10 @@ namespace hatviz {
 
 std::string describe_shortage(std::string_view memory, std::string_view purpose, uint64_t needed_bytes,
                               std::optional<uint64_t> free_bytes) {
-  return fmt::format("not enough {} memory for {}: {} needed ({} bytes), {}", memory, purpose,
-                     format_bytes(needed_bytes), needed_bytes,
-                     free_bytes ? format_bytes(*free_bytes) + " free" : "and the driver does not say how much is free");
+  return fmt::format(
+      "not enough {} memory for {}: {} needed ({} bytes), {}", memory, purpose, format_bytes(needed_bytes),
+      needed_bytes,
+      free_bytes ? format_bytes(*free_bytes) + " free" : "and the driver does not say how much is free");
 }
 
 void throw_out_of_memory(std::string_view memory, std::string_view purpose, uint64_t needed_bytes,

@@ -36,7 +36,7 @@ std::string describe_shortage(std::string_view memory, std::string_view purpose,
                               std::optional<uint64_t> free_bytes);
 
 /// Throws OutOfMemory with the shortage and the way out.
-[[noreturn]] void throw_out_of_memory(std::string_view memory, std::string_view purpose, uint64_t needed_bytes,
-                                      std::optional<uint64_t> free_bytes);
+[[noreturn]] void throw_out_of_memory(std::string_view memory, std::string_view purpose,
+                                      uint64_t needed_bytes, std::optional<uint64_t> free_bytes);
 
 }  // namespace hatviz

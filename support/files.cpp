@@ -16,7 +16,8 @@ namespace hatviz {
 namespace {
 
 [[noreturn]] void fail(std::string_view action, const fs::path& path, int code = errno) {
-  throw InputError(fmt::format("cannot {} '{}': {}", action, path.string(), std::generic_category().message(code)));
+  throw InputError(
+      fmt::format("cannot {} '{}': {}", action, path.string(), std::generic_category().message(code)));
 }
 
 void write_all(const FileDescriptor& file, std::string_view contents, const fs::path& path) {
@@ -118,7 +119,8 @@ std::string read_file(const fs::path& path, size_t limit_bytes) {
     if (count < 0 && errno != EINTR) fail("read", path);
     if (count > 0) contents.append(block.data(), static_cast<size_t>(count));
   }
-  throw InputError(fmt::format("'{}' is larger than the limit of {}", path.string(), format_bytes(limit_bytes)));
+  throw InputError(
+      fmt::format("'{}' is larger than the limit of {}", path.string(), format_bytes(limit_bytes)));
 }
 
 void require_writable(const fs::path& path) {
@@ -150,7 +152,8 @@ fs::path write_new_file(const fs::path& wanted, std::string_view contents) {
     if (renameat2(AT_FDCWD, finished.c_str(), AT_FDCWD, path.c_str(), RENAME_NOREPLACE) == 0) return path;
     if (errno == EINVAL && link(finished.c_str(), path.c_str()) == 0) return path;  // NFS has no NOREPLACE
     if (errno != EEXIST) fail("write", path);
-    path.replace_filename(fmt::format("{}-{}{}", wanted.stem().string(), attempt, wanted.extension().string()));
+    path.replace_filename(
+        fmt::format("{}-{}{}", wanted.stem().string(), attempt, wanted.extension().string()));
   }
 }
 

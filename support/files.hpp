@@ -34,7 +34,8 @@ std::string read_file(const fs::path& path, size_t limit_bytes);
 /// Throws the InputError that write_file would, without touching the file.
 void require_writable(const fs::path& path);
 
-/// Replaces the file in one step. Keeps its permissions, follows links, and writes straight to a device or pipe.
+/// Replaces the file in one step. Keeps its permissions, follows links, and writes straight to a device or
+/// pipe.
 void write_file(const fs::path& path, std::string_view contents);
 
 /// Writes `STEM.EXT`, or else `STEM-2.EXT` and so on: never an existing file, whatever other processes do.

@@ -109,7 +109,8 @@ std::optional<std::string> nearest(std::string_view word, const std::vector<std:
   return best;
 }
 
-std::string describe_unknown(std::string_view kind, std::string_view word, const std::vector<std::string>& known) {
+std::string describe_unknown(std::string_view kind, std::string_view word,
+                             const std::vector<std::string>& known) {
   const auto guess = nearest(word, known);
   return fmt::format("unknown {} {}{} Choose from: {}", kind, quote(word),
                      guess ? fmt::format("; did you mean '{}'?", *guess) : ".", join(known, ", "));
@@ -126,7 +127,8 @@ std::string quote(std::string_view text) {
 
 std::string shell_word(std::string_view text) {
   const auto is_plain = [](unsigned char c) {
-    return std::isalnum(c) != 0 || std::string_view("+-./:=_,%").find(static_cast<char>(c)) != std::string::npos;
+    return std::isalnum(c) != 0 ||
+           std::string_view("+-./:=_,%").find(static_cast<char>(c)) != std::string::npos;
   };
   if (!text.empty() && std::all_of(text.begin(), text.end(), is_plain)) return std::string(text);
   std::string word = "'";

@@ -23,7 +23,8 @@ std::optional<int64_t> parse_integer(std::string_view text);
 /// The candidate that `word` is most likely a slip for, if any is close.
 std::optional<std::string> nearest(std::string_view word, const std::vector<std::string>& candidates);
 /// "unknown palette 'embr'; did you mean 'ember'? Choose from: ember, glacier"
-std::string describe_unknown(std::string_view kind, std::string_view word, const std::vector<std::string>& known);
+std::string describe_unknown(std::string_view kind, std::string_view word,
+                             const std::vector<std::string>& known);
 /// The text in single quotes, shortened and without control characters, for a message.
 std::string quote(std::string_view text);
 /// The text as one word for a POSIX shell.

@@ -52,7 +52,8 @@ Words split_words(const std::vector<std::string>& arguments) {
   const auto end_of_options = std::find(arguments.begin(), arguments.end(), "--");
   std::vector<std::string> reversed(std::make_reverse_iterator(end_of_options), arguments.rend());
   for (const std::string& word : reversed) {  // CLI11 would take the next word as the value
-    if (word.starts_with("--") && word.find('=') == word.size() - 1) throw InputError(quote(word) + " has no value");
+    if (word.starts_with("--") && word.find('=') == word.size() - 1)
+      throw InputError(quote(word) + " has no value");
   }
   try {
     parser.parse(reversed);
@@ -67,7 +68,8 @@ Words split_words(const std::vector<std::string>& arguments) {
   for (const std::string& word : words.positional) {
     if (word.size() > 1 && word.starts_with('-')) refuse_option(word);
   }
-  if (end_of_options != arguments.end()) words.positional.insert(words.positional.end(), end_of_options + 1, arguments.end());
+  if (end_of_options != arguments.end())
+    words.positional.insert(words.positional.end(), end_of_options + 1, arguments.end());
   for (const auto& [name, is_flag] : options) {
     const CLI::results_t& results = parser.get_option("--" + name)->results();
     if (!results.empty()) words.values[name] = results.back();
@@ -80,8 +82,9 @@ void apply_hat(Options& options, std::string_view hat) {
     const size_t colon = entry.find(':');
     const std::string name = entry.substr(0, colon);
     const auto words = hat_words();
-    const auto word = std::find_if(words.begin(), words.end(),
-                                   [&](const HatWord& known) { return to_lower(known.name) == to_lower(name); });
+    const auto word = std::find_if(words.begin(), words.end(), [&](const HatWord& known) {
+      return to_lower(known.name) == to_lower(name);
+    });
     if (word == words.end()) throw InputError(describe_unknown("HAT= word", name, names_of(words)));
     word->apply(options, colon == std::string::npos ? "" : entry.substr(colon + 1));
   }
@@ -100,21 +103,27 @@ bool apply_hat_backend(Options& options, const std::string& word) {
 }
 
 void apply_positional(Options& options, const std::string& word) {
-  static const std::map<std::string, Command, std::less<>> commands{
-      {"list", Command::list}, {"devices", Command::devices}, {"bench", Command::bench}, {"help", Command::help}};
+  static const std::map<std::string, Command, std::less<>> commands{{"list", Command::list},
+                                                                    {"devices", Command::devices},
+                                                                    {"bench", Command::bench},
+                                                                    {"help", Command::help}};
   std::error_code error;
-  if (const auto command = commands.find(word); command != commands.end() && options.command == Command::run) {
+  if (const auto command = commands.find(word);
+      command != commands.end() && options.command == Command::run) {
     options.command = command->second;
   } else if (word == "headless") {
     options.headless = true;
-  } else if (const ExampleInfo* example = find_example(word); example != nullptr && !options.example_is_named) {
+  } else if (const ExampleInfo* example = find_example(word);
+             example != nullptr && !options.example_is_named) {
     options.example = example;
     options.example_is_named = true;
   } else if (word.find_first_of("./") != std::string::npos || fs::is_regular_file(word, error)) {
-    if (!options.input.empty()) throw InputError(fmt::format("only one file can be opened, and {} is a second", quote(word)));
+    if (!options.input.empty())
+      throw InputError(fmt::format("only one file can be opened, and {} is a second", quote(word)));
     options.input = word;
   } else if (!apply_hat_backend(options, word)) {
-    if (options.example_is_named) throw InputError(fmt::format("{} is not a file. See 'hatviz --help'", quote(word)));
+    if (options.example_is_named)
+      throw InputError(fmt::format("{} is not a file. See 'hatviz --help'", quote(word)));
     std::vector<std::string> known = names_of(examples());
     for (const auto& [name, meaning] : commands) known.push_back(name);
     throw InputError(describe_unknown("example or command", word, known));
@@ -148,7 +157,8 @@ Options parse_arguments(const std::vector<std::string>& arguments, std::string_v
     throw InputError("--size and --resolution both set the picture's size; give one");
   }
   for (const CommonOption& option : common_options()) {
-    if (const auto given = words.values.extract(std::string(option.name))) option.apply(options, given.mapped());
+    if (const auto given = words.values.extract(std::string(option.name)))
+      option.apply(options, given.mapped());
   }
   options.device.tracing.stream = options.console();
 

@@ -17,21 +17,25 @@ void print(std::FILE* out, const Benchmark& result) {
   fmt::print(out, "{}\n\n", result.subject);
   for (const Benchmark::Timing& timing : result.timings) {
     fmt::print(out, "  {:<40} {:>12} {:>10.2f} {:<9} {}{}\n", timing.name,
-               timing.best_ms ? fmt::format("{:.1f} ms", *timing.best_ms) : "", timing.rate, timing.unit, timing.device,
-               timing.emulated ? " (not a GPU figure)" : "");
+               timing.best_ms ? fmt::format("{:.1f} ms", *timing.best_ms) : "", timing.rate, timing.unit,
+               timing.device, timing.emulated ? " (not a GPU figure)" : "");
   }
   fmt::print(out, "\n");
   for (const Benchmark::Ratio& ratio : result.ratios) {
-    const std::string verdict = ratio.target ? fmt::format("target {} {:g}: {}", ratio.lower_is_better ? "<=" : ">=",
-                                                           *ratio.target, ratio.met() ? "met" : "MISSED")
-                                             : "";
+    const std::string verdict =
+        ratio.target ? fmt::format("target {} {:g}: {}", ratio.lower_is_better ? "<=" : ">=", *ratio.target,
+                                   ratio.met() ? "met" : "MISSED")
+                     : "";
     fmt::print(out, "  {:<62} {:>7.3g}  {}\n", ratio.name, ratio.value, verdict);
   }
   for (const std::string& reason : result.skipped) fmt::print(out, "  skipped {}\n", reason);
 }
 
 Json to_json(const ExampleInfo& example, const Benchmark& result) {
-  Json object{{"example", example.name}, {"subject", result.subject}, {"timings", Json::array()}, {"ratios", Json::array()}};
+  Json object{{"example", example.name},
+              {"subject", result.subject},
+              {"timings", Json::array()},
+              {"ratios", Json::array()}};
   for (const Benchmark::Timing& timing : result.timings) {
     object["timings"].push_back({{"name", timing.name},
                                  {"device", timing.device},

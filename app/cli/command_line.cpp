@@ -34,7 +34,7 @@ std::vector<std::string> arguments_for(const ExampleInfo& example, const Scene& 
     }
     if (values.size() == before) break;
   }
-  std::vector<std::string> arguments{"--headless", std::string(example.name),
+  std::vector<std::string> arguments{std::string(example.name),
                                      fmt::format("--resolution={}x{}", scene.size.width, scene.size.height)};
   for (const auto& [name, text] : values) arguments.push_back(fmt::format("--{}={}", name, text));
   if (example.animates(scene.params)) arguments.push_back(fmt::format("--time={}", scene.time));
@@ -42,7 +42,7 @@ std::vector<std::string> arguments_for(const ExampleInfo& example, const Scene& 
 }
 
 std::string command_for(const ExampleInfo& example, const Scene& scene) {
-  std::string line = shell_word(program_name());
+  std::string line = shell_word(program_name()) + " --headless";
   for (const std::string& argument : arguments_for(example, scene)) line += " " + shell_word(argument);
   return line;
 }

@@ -5,9 +5,9 @@
 
 namespace hatviz {
 
-/// The arguments, from "--headless" on, that give this scene.
+/// The example's name and the options that give this scene.
 std::vector<std::string> arguments_for(const ExampleInfo& example, const Scene& scene);
-/// The same as one line for a shell, with this program's name or path in front.
+/// The line for a shell that renders it headless, with this program's name or path in front.
 std::string command_for(const ExampleInfo& example, const Scene& scene);
 
 }  // namespace hatviz

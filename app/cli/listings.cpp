@@ -12,21 +12,23 @@ namespace hatviz {
 namespace {
 
 Json to_json(const DeviceInfo& device) {
-  return {{"index", device.index},
-          {"name", device.name},
-          {"gpu", device.is_gpu},
-          {"emulated", device.emulated},
-          {"driver", device.driver},
-          {"compute_capability", device.compute_capability.empty() ? Json() : Json(device.compute_capability)},
-          {"units", device.units},
-          {"memory_bytes", device.memory_bytes},
-          {"fp64", device.has_fp64}};
+  return {
+      {"index", device.index},
+      {"name", device.name},
+      {"gpu", device.is_gpu},
+      {"emulated", device.emulated},
+      {"driver", device.driver},
+      {"compute_capability", device.compute_capability.empty() ? Json() : Json(device.compute_capability)},
+      {"units", device.units},
+      {"memory_bytes", device.memory_bytes},
+      {"fp64", device.has_fp64}};
 }
 
 std::string describe(const DeviceInfo& device) {
-  std::vector<std::string> facts{fmt::format("{} {}", device.units, device.unit_name), format_bytes(device.memory_bytes),
-                                 device.driver};
-  if (!device.compute_capability.empty()) facts.insert(facts.begin(), "compute capability " + device.compute_capability);
+  std::vector<std::string> facts{fmt::format("{} {}", device.units, device.unit_name),
+                                 format_bytes(device.memory_bytes), device.driver};
+  if (!device.compute_capability.empty())
+    facts.insert(facts.begin(), "compute capability " + device.compute_capability);
   if (!device.has_fp64) facts.emplace_back("no double precision");
   return fmt::format("{}: {} ({})", device.index, device.name, join(facts, "; "));
 }
@@ -39,7 +41,8 @@ int list_examples(const Options& options) {
     fmt::print(options.console(), "{:<10} {}\n", example->name, example->summary);
     Json kernels = Json::array();
     for (const KernelVariant& kernel : example->kernels) {
-      const std::vector<std::string> where = kernel.is_host_code ? std::vector<std::string>{"cpu"} : names_of(backends());
+      const std::vector<std::string> where =
+          kernel.is_host_code ? std::vector<std::string>{"cpu"} : names_of(backends());
       fmt::print(options.console(), "  {:<10} {:<24} {}\n", kernel.name, join(where, ", "), kernel.summary);
       kernels.push_back({{"name", kernel.name}, {"summary", kernel.summary}, {"backends", where}});
     }
@@ -55,7 +58,8 @@ int list_examples(const Options& options) {
 int list_devices(const Options& options) {
   Json listed = Json::array();
   for (const BackendSurvey& backend : survey_backends()) {
-    if (backend.devices.empty()) fmt::print(options.console(), "{:<7} unavailable: {}\n", backend.name, backend.problem);
+    if (backend.devices.empty())
+      fmt::print(options.console(), "{:<7} unavailable: {}\n", backend.name, backend.problem);
     Json devices = Json::array();
     for (const DeviceInfo& device : backend.devices) {
       fmt::print(options.console(), "{:<7} {}\n", backend.name, describe(device));

@@ -12,7 +12,8 @@ namespace {
 using Text = const std::string&;
 
 int64_t whole(std::string_view name, Text text, double low, double high) {
-  return std::get<int64_t>(Parameter{.name = name, .kind = Parameter::Kind::integer, .range = {low, high}}.parse(text));
+  return std::get<int64_t>(
+      Parameter{.name = name, .kind = Parameter::Kind::integer, .range = {low, high}}.parse(text));
 }
 
 int count(std::string_view name, Text text, double low, double high) {
@@ -28,7 +29,8 @@ bool flag(std::string_view name, Text text) {
 }
 
 std::string file_name(std::string_view name, Text text) {
-  if (text.empty() || text.starts_with("--")) throw InputError(fmt::format("--{} needs a name, not {}", name, quote(text)));
+  if (text.empty() || text.starts_with("--"))
+    throw InputError(fmt::format("--{} needs a name, not {}", name, quote(text)));
   return text;
 }
 
@@ -48,7 +50,8 @@ void choose_device(Options& options, Text text) {
 std::string parse_backend(std::string_view text) {
   const std::string name = to_lower(text);
   if (name == "gl") {
-    throw BackendError("the gl back end runs only fragment shaders. Choose from: " + join(names_of(backends()), ", "));
+    throw BackendError("the gl back end runs only fragment shaders. Choose from: " +
+                       join(names_of(backends()), ", "));
   }
   return name == "auto" ? name : std::string(find_backend(name).name);
 }

@@ -46,7 +46,9 @@ struct Options {
   bool profile = false;
 
   /// The first frame of a headless run.
-  Scene scene() const { return {params, resolution.value_or(file_resolution.value_or(kDefaultResolution)), time}; }
+  Scene scene() const {
+    return {params, resolution.value_or(file_resolution.value_or(kDefaultResolution)), time};
+  }
   /// Where text for people goes: with --json -, standard output holds the report alone.
   std::FILE* console() const { return json == "-" ? stderr : stdout; }
 };

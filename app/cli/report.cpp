@@ -50,50 +50,57 @@ Json to_json(const Report& report) {
                         {"grid", to_json(launch.geometry.grid)},
                         {"block", to_json(launch.geometry.block)}});
   }
-  return {{"schema", 1},
-          {"example", report.example->name},
-          {"backend", report.device.backend},
-          {"device", report.device.name},
-          {"emulated", report.device.emulated},
-          {"kernel", report.kernel},
-          {"params", to_json(report.scene.params)},
-          {"resolution", fmt::format("{}x{}", report.scene.size.width, report.scene.size.height)},
-          {"time", report.scene.time},
-          {"present", to_string(report.route)},
-          {"present_reason", report.route_reason},
-          {"timing_ms", {{"min", timing.min}, {"median", timing.median}, {"max", timing.max}, {"runs", report.run_ms.size()}}},
-          {"transfers", {{"to_device_bytes", report.last_run.to_device_bytes}, {"to_host_bytes", report.last_run.to_host_bytes}}},
-          {"throughput", {{"value", throughput_of(report)}, {"unit", report.measurement.unit}}},
-          {"launches", launches},
-          {"check", check},
-          {"outputs", report.outputs},
-          {"passed_over", report.passed_over},
-          {"warnings", report.warnings},
-          {"result", result}};
+  return {
+      {"schema", 1},
+      {"example", report.example->name},
+      {"backend", report.device.backend},
+      {"device", report.device.name},
+      {"emulated", report.device.emulated},
+      {"kernel", report.kernel},
+      {"params", to_json(report.scene.params)},
+      {"resolution", fmt::format("{}x{}", report.scene.size.width, report.scene.size.height)},
+      {"time", report.scene.time},
+      {"present", to_string(report.route)},
+      {"present_reason", report.route_reason},
+      {"timing_ms",
+       {{"min", timing.min}, {"median", timing.median}, {"max", timing.max}, {"runs", report.run_ms.size()}}},
+      {"transfers",
+       {{"to_device_bytes", report.last_run.to_device_bytes},
+        {"to_host_bytes", report.last_run.to_host_bytes}}},
+      {"throughput", {{"value", throughput_of(report)}, {"unit", report.measurement.unit}}},
+      {"launches", launches},
+      {"check", check},
+      {"outputs", report.outputs},
+      {"passed_over", report.passed_over},
+      {"warnings", report.warnings},
+      {"result", result}};
 }
 
 void print_summary(const Options& options, const Report& report) {
   std::FILE* out = options.console();
   const Spread timing = spread_of(report.run_ms);
-  fmt::print(out, "{} {}x{} on {} ({}), kernel {}, present {}\n", report.example->name, report.scene.size.width,
-             report.scene.size.height, report.device.backend, report.device.name, report.kernel, to_string(report.route));
+  fmt::print(out, "{} {}x{} on {} ({}), kernel {}, present {}\n", report.example->name,
+             report.scene.size.width, report.scene.size.height, report.device.backend, report.device.name,
+             report.kernel, to_string(report.route));
   for (const std::string& reason : report.passed_over) fmt::print(out, "  passed over {}\n", reason);
-  const std::string runs = report.run_ms.size() > 1 ? fmt::format(" (median of {}; {:.2f} to {:.2f})",
-                                                                  report.run_ms.size(), timing.min, timing.max)
-                                                    : "";
-  fmt::print(out, "  {:.2f} ms{}, {:.3g} {}{}\n", timing.median, runs, throughput_of(report), report.measurement.unit,
-             report.device.emulated ? "; emulated, so not a GPU figure" : "");
+  const std::string runs =
+      report.run_ms.size() > 1
+          ? fmt::format(" (median of {}; {:.2f} to {:.2f})", report.run_ms.size(), timing.min, timing.max)
+          : "";
+  fmt::print(out, "  {:.2f} ms{}, {:.3g} {}{}\n", timing.median, runs, throughput_of(report),
+             report.measurement.unit, report.device.emulated ? "; emulated, so not a GPU figure" : "");
   for (const LaunchSummary& launch : report.last_run.launches) {
     if (!options.profile) break;
-    fmt::print(out, "[PROFILE] {:<20} {:>5} launches {:>10.3f} ms, the longest {:.3f} ms\n", launch.name, launch.count,
-               launch.total_ms, launch.longest_ms);
+    fmt::print(out, "[PROFILE] {:<20} {:>5} launches {:>10.3f} ms, the longest {:.3f} ms\n", launch.name,
+               launch.count, launch.total_ms, launch.longest_ms);
   }
   if (report.check && report.check->passed) {
     fmt::print(out, "  check passed: {}; the reference took {:.0f} ms\n", report.check->detail,
                report.check->sequential_ms);
   }
   if (report.outputs.size() > 3) {
-    fmt::print(out, "  wrote {} files, {} to {}\n", report.outputs.size(), report.outputs.front(), report.outputs.back());
+    fmt::print(out, "  wrote {} files, {} to {}\n", report.outputs.size(), report.outputs.front(),
+               report.outputs.back());
   } else {
     for (const std::string& output : report.outputs) fmt::print(out, "  wrote {}\n", output);
   }

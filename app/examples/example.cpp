@@ -24,7 +24,8 @@ const KernelVariant* ExampleInfo::find_kernel(std::string_view kernel_name) cons
   throw InputError(describe_unknown("kernel", kernel_name, names_of(kernels)));
 }
 
-const KernelVariant& ExampleInfo::choose_kernel(std::string_view kernel_name, const DeviceInfo& device) const {
+const KernelVariant& ExampleInfo::choose_kernel(std::string_view kernel_name,
+                                                const DeviceInfo& device) const {
   std::vector<const KernelVariant*> usable;
   for (const KernelVariant& kernel : kernels) {
     if (kernel.runs_on(device)) usable.push_back(&kernel);
@@ -32,8 +33,8 @@ const KernelVariant& ExampleInfo::choose_kernel(std::string_view kernel_name, co
   const KernelVariant* named = find_kernel(kernel_name);
   if (named == nullptr) return *usable.back();
   if (named->runs_on(device)) return *named;
-  throw BackendError(fmt::format("the {} kernel runs only with --backend cpu. On {}, choose from: {}", named->name,
-                                 device.backend, join(names_of(usable), ", ")));
+  throw BackendError(fmt::format("the {} kernel runs only with --backend cpu. On {}, choose from: {}",
+                                 named->name, device.backend, join(names_of(usable), ", ")));
 }
 
 }  // namespace hatviz

@@ -1,7 +1,6 @@
 // What an example is to the front ends. They know no example by name.
 #pragma once
 
-#include <atomic>
 #include <limits>
 #include <memory>
 
@@ -12,9 +11,9 @@
 
 namespace hatviz {
 
+/// Work is cancelled by not asking for the next slice.
 struct Budget {
   double ms = std::numeric_limits<double>::infinity();
-  const std::atomic<bool>* cancel = nullptr;
 };
 
 struct Progress {
@@ -61,7 +60,7 @@ class Example {
   /// Keeps whatever work the new scene can use. With `progressive`, rough pictures come first.
   /// After it throws, nothing else may be called until it succeeds.
   virtual void configure(const Scene& scene, bool progressive) = 0;
-  /// Forgets the work done, so that it can be timed again.
+  /// Forgets the work done, so that it can be timed again, with no rough pictures.
   virtual void restart() = 0;
   /// The heavy work, for about the budget. An unlimited budget completes it.
   virtual Progress advance(const Budget& budget) = 0;
@@ -104,7 +103,8 @@ struct ExampleInfo {
   Params assign(Params params, const Assignments& values) const;
   /// By name in any letter case; null for an empty name or "auto". Throws InputError.
   const KernelVariant* find_kernel(std::string_view kernel_name) const;
-  /// The named one, or else the fastest that the device runs. Throws BackendError if it cannot run the named one.
+  /// The named one, or else the fastest that the device runs. Throws BackendError if it cannot run the named
+  /// one.
   const KernelVariant& choose_kernel(std::string_view kernel_name, const DeviceInfo& device) const;
 };
 

@@ -35,6 +35,9 @@ class Navigator {
   /// Nothing if the old picture is no guide to the new one.
   virtual std::optional<Placement> place(const Scene& drawn, const Scene& wanted) const = 0;
 
+  /// A title for a bookmark that was given none.
+  virtual std::string name_view(const Params& params) const = 0;
+
   /// What the right button does, for the help overlay.
   virtual std::string_view pick_help() const = 0;
   virtual Params picked(const Scene& scene, Point pointer) const = 0;

@@ -21,7 +21,8 @@ std::optional<bool> parse_boolean(const std::string& lower) {
 /// Numbers copied from a web page or a paper often have a typographic minus.
 std::string with_ascii_minus(std::string text) {
   constexpr std::string_view kMinus = "\xE2\x88\x92";
-  for (size_t at = text.find(kMinus), count = 0; at != std::string::npos && count < 2; at = text.find(kMinus), ++count) {
+  for (size_t at = text.find(kMinus), count = 0; at != std::string::npos && count < 2;
+       at = text.find(kMinus), ++count) {
     text.replace(at, kMinus.size(), "-");
   }
   return text;
@@ -77,7 +78,8 @@ std::string Parameter::describe_values() const {
   if (kind == Kind::boolean) return "true or false";
   if (kind == Kind::choice) return join(choices, ", ");
   const char* automatic = takes_auto ? "auto, or " : "";
-  if (kind == Kind::integer) return fmt::format("{}a whole number from {:.0f} to {:.0f}", automatic, range.low, range.high);
+  if (kind == Kind::integer)
+    return fmt::format("{}a whole number from {:.0f} to {:.0f}", automatic, range.low, range.high);
   return fmt::format("{}a number from {:g} to {:g}", automatic, range.low, range.high);
 }
 

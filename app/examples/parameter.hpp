@@ -68,7 +68,9 @@ class Params {
   /// An integer, real or decimal as a double.
   double number(std::string_view name) const;
   bool is_initial(const Parameter& parameter) const;
-  bool has_effect(const Parameter& parameter) const { return parameter.needs.empty() || get<bool>(parameter.needs); }
+  bool has_effect(const Parameter& parameter) const {
+    return parameter.needs.empty() || get<bool>(parameter.needs);
+  }
 
   /// Throws InputError, and then changes nothing.
   void set(std::string_view name, std::string_view text);

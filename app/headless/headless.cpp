@@ -27,7 +27,8 @@ std::string output_pattern(const Options& options) {
 bool same_file(const fs::path& a, const fs::path& b) {
   std::error_code error;
   return !a.empty() && !b.empty() && !fs::is_other(a, error) &&
-         fs::weakly_canonical(fs::absolute(a, error), error) == fs::weakly_canonical(fs::absolute(b, error), error);
+         fs::weakly_canonical(fs::absolute(a, error), error) ==
+             fs::weakly_canonical(fs::absolute(b, error), error);
 }
 
 class HeadlessRun {
@@ -114,13 +115,15 @@ class HeadlessRun {
     const Scene& scene = report_.scene;
     const Image image = options_.ui ? setting_.capture_window(options_, scene) : read_picture();
     const int threads = options_.device.threads > 0 ? options_.device.threads : usable_threads();
-    write_file(name, encode_image(image, name, to_text(SavedView{options_.example, scene.params, scene.size, scene.time}),
+    write_file(name, encode_image(image, name,
+                                  to_text(SavedView{options_.example, scene.params, scene.size, scene.time}),
                                   threads));
     report_.outputs.push_back(name);
   }
 
   void write_arrays() {
-    for (const NamedArray& array : example_->dump()) write_file(options_.dump / (array.name + ".npy"), encode_npy(array));
+    for (const NamedArray& array : example_->dump())
+      write_file(options_.dump / (array.name + ".npy"), encode_npy(array));
   }
 
   const Options& options_;
@@ -139,7 +142,8 @@ class HeadlessRun {
 void require_outputs_writable(const Options& options) {
   const std::string pattern = output_pattern(options);
   if (frame_count(options) > 1 && !numbers_frames(pattern)) {
-    throw InputError(fmt::format("--frames {} needs %d or %04d in the name of --output", frame_count(options)));
+    throw InputError(
+        fmt::format("--frames {} needs %d or %04d in the name of --output", frame_count(options)));
   }
   if (!options.dump.empty()) {
     make_folder(options.dump);  // first: the other outputs may be in it
@@ -153,7 +157,8 @@ void require_outputs_writable(const Options& options) {
     require_image_extension(name);
     if (same_file(name, options.json)) throw InputError("--output and --json name the same file");
     if (options.output.empty() && same_file(name, options.input)) {
-      throw InputError(fmt::format("the picture would replace its input, '{}'. Give --output", name.string()));
+      throw InputError(
+          fmt::format("the picture would replace its input, '{}'. Give --output", name.string()));
     }
   }
 }

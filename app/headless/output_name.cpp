@@ -10,7 +10,8 @@ std::string output_name(std::string_view pattern, int frame) {
   constexpr size_t kLongestWidth = 3;  // as in 012
   std::string name;
   while (!pattern.empty()) {
-    const size_t end = pattern.starts_with('%') ? pattern.find_first_not_of("0123456789", 1) : std::string_view::npos;
+    const size_t end =
+        pattern.starts_with('%') ? pattern.find_first_not_of("0123456789", 1) : std::string_view::npos;
     if (end != std::string_view::npos && pattern[end] == 'd') {
       const std::string_view width = pattern.substr(1, end - 1);
       if (width.empty() || (width.starts_with('0') && width.size() > 1 && width.size() <= kLongestWidth)) {

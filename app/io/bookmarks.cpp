@@ -11,7 +11,8 @@ std::vector<Bookmark> BookmarkFolder::list(std::vector<std::string>& problems) c
   std::error_code error;
   std::vector<std::pair<fs::file_time_type, fs::path>> files;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder_, error)) {
-    if (to_lower(entry.path().extension().string()) == ".json") files.emplace_back(entry.last_write_time(error), entry);
+    if (to_lower(entry.path().extension().string()) == ".json")
+      files.emplace_back(entry.last_write_time(error), entry);
   }
   std::sort(files.begin(), files.end());
   std::vector<Bookmark> bookmarks;

@@ -27,7 +27,8 @@ std::string without_alpha(const Image& image) {
 
 std::string encode_jpeg(const Image& image, std::string_view /*view_text*/, int /*threads*/) {
   std::string file;
-  stbi_write_jpg_to_func(append, &file, image.size.width, image.size.height, 4, image.pixels.data(), kJpegQuality);
+  stbi_write_jpg_to_func(append, &file, image.size.width, image.size.height, 4, image.pixels.data(),
+                         kJpegQuality);
   return file;
 }
 

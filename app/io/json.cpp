@@ -38,7 +38,8 @@ std::u16string to_utf16(std::string_view bytes, bool big_endian) {
 Json parse_json_object(std::string_view bytes) {
   try {
     const bool big_endian = bytes.starts_with("\xFE\xFF");
-    Json value = big_endian || bytes.starts_with("\xFF\xFE") ? parse_text(to_utf16(bytes, big_endian)) : parse_text(bytes);
+    Json value = big_endian || bytes.starts_with("\xFF\xFE") ? parse_text(to_utf16(bytes, big_endian))
+                                                             : parse_text(bytes);
     if (!value.is_object()) throw InputError("the JSON is not an object");
     return value;
   } catch (const Json::exception& error) {
@@ -80,7 +81,8 @@ Json to_json(const Value& value) {
 
 Json to_json(const Params& params) {
   Json object = Json::object();
-  for (const Parameter& parameter : params.declared()) object[parameter.key()] = to_json(params[parameter.name]);
+  for (const Parameter& parameter : params.declared())
+    object[parameter.key()] = to_json(params[parameter.name]);
   return object;
 }
 
@@ -90,7 +92,8 @@ Params params_from_json(const ExampleInfo& example, const Json& object) {
   Assignments values;
   for (auto member = object.begin(); member != object.end(); ++member) {
     const Parameter* parameter = defaults.find(member.key());
-    if (parameter == nullptr) throw InputError(describe_unknown("parameter", member.key(), names_of(example.parameters)));
+    if (parameter == nullptr)
+      throw InputError(describe_unknown("parameter", member.key(), names_of(example.parameters)));
     values.emplace_back(parameter->name, scalar_text(member.value(), member.key()));
   }
   return example.assign(defaults, values);

@@ -15,7 +15,8 @@ Json parse_json_object(std::string_view bytes);
 std::string print_json(const Json& value);
 /// The member with this key in any letter case; null if there is none, or `object` is not one.
 const Json* find_member(const Json& object, std::string_view key);
-/// A string's own text, or a number or boolean as written. Throws InputError, naming `key`, for anything else.
+/// A string's own text, or a number or boolean as written. Throws InputError, naming `key`, for anything
+/// else.
 std::string scalar_text(const Json& value, std::string_view key);
 
 Json to_json(const Value& value);

@@ -11,7 +11,8 @@ std::string encode_npy(const NamedArray& array) {
                                    fmt::join(array.shape, ", "), array.shape.size() == 1 ? "," : "");
   header.resize(divide_up(kPreambleBytes + header.size() + 1, kAlignment) * kAlignment - kPreambleBytes, ' ');
   header.back() = '\n';
-  const std::string version_and_length{1, 0, static_cast<char>(header.size()), static_cast<char>(header.size() >> 8)};
+  const std::string version_and_length{1, 0, static_cast<char>(header.size()),
+                                       static_cast<char>(header.size() >> 8)};
   return "\x93NUMPY" + version_and_length + header + array.bytes;
 }
 

@@ -56,7 +56,9 @@ void unpack_row(const Image& image, size_t y, std::vector<uint8_t>& row) {
 
 /// In 16-bit arithmetic and without branches, so that it vectorises.
 void apply_paeth(const uint8_t* row, const uint8_t* above, size_t bytes, uint8_t* __restrict__ out) {
-  const auto magnitude = [](int value) { return std::max(static_cast<int16_t>(value), static_cast<int16_t>(-value)); };
+  const auto magnitude = [](int value) {
+    return std::max(static_cast<int16_t>(value), static_cast<int16_t>(-value));
+  };
   for (size_t i = 0; i < bytes; ++i) {
     const int16_t left = row[i];
     const int16_t up = above[i + kChannels];
@@ -89,7 +91,8 @@ Strip compress_strip(const Image& image, size_t first_row, size_t end_row) {
     apply_paeth(row.data(), above.data(), row_bytes, out + 1);
   }
 
-  // What the filter leaves of a rendered picture is runs and noise: searching for longer matches gains little.
+  // What the filter leaves of a rendered picture is runs and noise: searching for longer matches gains
+  // little.
   z_stream stream{};
   if (deflateInit2(&stream, 1, Z_DEFLATED, -MAX_WBITS, 8, Z_RLE) != Z_OK) throw std::bad_alloc();
   constexpr size_t kFlushBytes = 16;

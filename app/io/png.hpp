@@ -11,7 +11,8 @@ namespace hatviz {
 std::string encode_png(const Image& image, std::string_view text, int threads);
 
 bool is_png(std::string_view file);
-/// The text that encode_png stored. Throws InputError if the file ends, or is damaged, before the answer is known.
+/// The text that encode_png stored. Throws InputError if the file ends, or is damaged, before the answer is
+/// known.
 std::optional<std::string> find_png_text(std::string_view file);
 
 }  // namespace hatviz

@@ -23,7 +23,8 @@ SavedView parse_view_text(std::string_view text) {
   if (text.size() > kLargestTextBytes) throw InputError("not a PNG, and too large to be a saved view");
   const Json object = parse_json_object(text);
   if (const auto schema = member_text(object, "schema"); schema && parse_integer(*schema) != kSchema) {
-    throw InputError(fmt::format("its schema is {}, and this hatviz reads {}. Update hatviz", quote(*schema), kSchema));
+    throw InputError(
+        fmt::format("its schema is {}, and this hatviz reads {}. Update hatviz", quote(*schema), kSchema));
   }
   const auto name = member_text(object, "example");
   const Json* params = find_member(object, "params");
@@ -58,7 +59,8 @@ Size parse_resolution(std::string_view text, std::string_view what) {
 
 std::string to_text(const SavedView& view) {
   Json object{{"schema", kSchema}, {"example", view.example->name}, {"params", to_json(view.params)}};
-  if (view.resolution) object["resolution"] = fmt::format("{}x{}", view.resolution->width, view.resolution->height);
+  if (view.resolution)
+    object["resolution"] = fmt::format("{}x{}", view.resolution->width, view.resolution->height);
   object["time"] = view.time;
   if (!view.title.empty()) object["title"] = view.title;
   return print_json(object);
@@ -67,19 +69,22 @@ std::string to_text(const SavedView& view) {
 SavedView parse_view(std::string_view bytes) {
   if (!is_png(bytes)) return parse_view_text(bytes);
   const auto text = find_png_text(bytes);
-  if (!text) throw InputError("this PNG holds no view: hatviz did not write it, or an editor removed the text");
+  if (!text)
+    throw InputError("this PNG holds no view: hatviz did not write it, or an editor removed the text");
   return parse_view_text(*text);
 }
 
 SavedView load_view(const fs::path& path) {
   std::error_code error;
-  const bool may_be_large = fs::is_regular_file(path, error) && to_lower(path.extension().string()) != ".json";
+  const bool may_be_large =
+      fs::is_regular_file(path, error) && to_lower(path.extension().string()) != ".json";
   const std::string bytes = read_file(path, may_be_large ? kLargestFileBytes : 16 * kLargestTextBytes);
   try {
     return parse_view(bytes);
   } catch (const InputError& problem) {
-    throw InputError(fmt::format("cannot open '{}': {}. hatviz opens its own PNGs, bookmarks and JSON reports",
-                                 path.string(), problem.what()));
+    throw InputError(
+        fmt::format("cannot open '{}': {}. hatviz opens its own PNGs, bookmarks and JSON reports",
+                    path.string(), problem.what()));
   }
 }
 

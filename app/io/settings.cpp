@@ -39,7 +39,8 @@ Settings from_json(const Json& object) {
 
 std::string to_text(const Settings& settings) {
   Json object{{"version", kVersion}};
-  if (const auto size = settings.window_size) object["window_size"] = fmt::format("{}x{}", size->width, size->height);
+  if (const auto size = settings.window_size)
+    object["window_size"] = fmt::format("{}x{}", size->width, size->height);
   object["maximised"] = settings.maximised;
   object["show_panels"] = settings.show_panels;
   object["show_preview"] = settings.show_preview;
@@ -87,10 +88,12 @@ void SettingsFile::restore(bool crashed) {
   try {
     const Json object = parse_json_object(read_file(path_, kLargestFileBytes));
     const Json* version = find_member(object, "version");
-    if (version == nullptr || !version->is_number_integer() || *version < 1) throw InputError("it has no version");
+    if (version == nullptr || !version->is_number_integer() || *version < 1)
+      throw InputError("it has no version");
     if (*version > kVersion) {
       may_write_ = false;
-      notes_.push_back(fmt::format("{} is from a newer hatviz, so it is neither used nor changed", path_.string()));
+      notes_.push_back(
+          fmt::format("{} is from a newer hatviz, so it is neither used nor changed", path_.string()));
     } else if (crashed) {
       set_aside("crashed", "The last run did not end cleanly, so its state was not restored");
     } else {

@@ -16,18 +16,19 @@ namespace {
 DeviceInfo describe(int threads) {
   const int64_t targets = hwy::SupportedTargets() & HWY_TARGETS;
   const int cores = std::min(threads, usable_threads());
-  return {.backend = "cpu",
-          .name = processor_name(),
-          .kind = "CPU",
-          .api = "CPU",
-          .driver = std::string("Highway, ") + hwy::TargetName(targets & -targets),  // the lowest bit is the best
-          .units = threads,
-          .unit_name = threads == 1 ? "thread" : "threads",
-          .memory_bytes = total_memory_bytes(),
-          .is_host = true,
-          .float_fma_per_s = 1.5e9 * cores,  // of scalar code
-          .double_fma_per_s = 1.5e9 * cores,
-          .threads_to_fill = uint64_t{4096} * static_cast<uint64_t>(threads)};
+  return {
+      .backend = "cpu",
+      .name = processor_name(),
+      .kind = "CPU",
+      .api = "CPU",
+      .driver = std::string("Highway, ") + hwy::TargetName(targets & -targets),  // the lowest bit is the best
+      .units = threads,
+      .unit_name = threads == 1 ? "thread" : "threads",
+      .memory_bytes = total_memory_bytes(),
+      .is_host = true,
+      .float_fma_per_s = 1.5e9 * cores,  // of scalar code
+      .double_fma_per_s = 1.5e9 * cores,
+      .threads_to_fill = uint64_t{4096} * static_cast<uint64_t>(threads)};
 }
 
 class CpuDevice final : public Device {
@@ -37,11 +38,15 @@ class CpuDevice final : public Device {
   DeviceSpan allocate(size_t bytes, std::string_view purpose) override {
     return {reinterpret_cast<uint64_t>(allocate_pages(bytes, purpose).data()), bytes};
   }
-  void release(DeviceSpan memory) noexcept override { free_pages({memory.host_pointer<std::byte>(), memory.bytes}); }
+  void release(DeviceSpan memory) noexcept override {
+    free_pages({memory.host_pointer<std::byte>(), memory.bytes});
+  }
   void finish() override {}
 
   std::string obstacle(const Module& module) const override {
-    return module.synchronises || !module.host_shared_memory.empty() ? "its threads cannot wait for each other" : "";
+    return module.synchronises || !module.host_shared_memory.empty()
+               ? "its threads cannot wait for each other"
+               : "";
   }
 
  private:
@@ -61,7 +66,9 @@ class CpuDevice final : public Device {
     record(kernel.entry->name, geometry, watch.elapsed_ms());
   }
 
-  void parallel_for(size_t count, const std::function<void(size_t)>& task) override { pool_.run(count, task); }
+  void parallel_for(size_t count, const std::function<void(size_t)>& task) override {
+    pool_.run(count, task);
+  }
 
   void copy_to_device(DeviceSpan to, std::span<const std::byte> from) override {
     std::memcpy(to.host_pointer<void>(), from.data(), from.size());

@@ -36,23 +36,26 @@ DeviceInfo describe(const Driver& driver, int ordinal) {
   const int float_lanes = major * 10 + minor > 80 ? 128 : 64;
   const double float_rate = 1e3 * attribute(CU_DEVICE_ATTRIBUTE_CLOCK_RATE) * multiprocessors * float_lanes;
   const int double_cost = std::max(1, attribute(CU_DEVICE_ATTRIBUTE_SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO));
-  const int resident_threads = multiprocessors * attribute(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR);
-  return {.backend = driver.emulated ? "emu" : "cuda",
-          .index = ordinal,
-          .name = name.data(),
-          .kind = driver.emulated ? "emulated GPU" : "NVIDIA GPU",
-          .api = driver.emulated ? "emulated CUDA" : "CUDA",
-          .driver = fmt::format("CUDA {}{}", format_version(driver.version), driver.emulated ? ", emulated" : ""),
-          .compute_capability = fmt::format("{}.{}", major, minor),
-          .units = multiprocessors,
-          .unit_name = "SMs",
-          .memory_bytes = memory_bytes,
-          .is_gpu = !driver.emulated,
-          .emulated = driver.emulated,
-          .shares_gl_buffers = true,
-          .float_fma_per_s = float_rate,
-          .double_fma_per_s = float_rate / double_cost,
-          .threads_to_fill = 4 * static_cast<uint64_t>(resident_threads)};  // several waves hide the last one's tail
+  const int resident_threads =
+      multiprocessors * attribute(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR);
+  return {
+      .backend = driver.emulated ? "emu" : "cuda",
+      .index = ordinal,
+      .name = name.data(),
+      .kind = driver.emulated ? "emulated GPU" : "NVIDIA GPU",
+      .api = driver.emulated ? "emulated CUDA" : "CUDA",
+      .driver = fmt::format("CUDA {}{}", format_version(driver.version), driver.emulated ? ", emulated" : ""),
+      .compute_capability = fmt::format("{}.{}", major, minor),
+      .units = multiprocessors,
+      .unit_name = "SMs",
+      .memory_bytes = memory_bytes,
+      .is_gpu = !driver.emulated,
+      .emulated = driver.emulated,
+      .shares_gl_buffers = true,
+      .float_fma_per_s = float_rate,
+      .double_fma_per_s = float_rate / double_cost,
+      .threads_to_fill =
+          4 * static_cast<uint64_t>(resident_threads)};  // several waves hide the last one's tail
 }
 
 class CudaDevice final : public Device {
@@ -111,7 +114,8 @@ class CudaDevice final : public Device {
       collect_timings();
     }
     if (spare_.empty()) {
-      spare_.push_back({make_event(context_, CU_EVENT_DEFAULT), make_event(context_, CU_EVENT_BLOCKING_SYNC)});
+      spare_.push_back(
+          {make_event(context_, CU_EVENT_DEFAULT), make_event(context_, CU_EVENT_BLOCKING_SYNC)});
     }
     TimedLaunch& timed = spare_.back();
     timed.name = kernel.entry->name;
@@ -119,8 +123,8 @@ class CudaDevice final : public Device {
     const Range range(driver, timed.name);
     const auto& [grid, block] = geometry;
     driver.call(driver.EventRecord, timed.start.get(), stream_.get());
-    driver.call(driver.LaunchKernel, functions_.at(kernel.entry), grid.x, grid.y, grid.z, block.x, block.y, block.z, 0U,
-                stream_.get(), arguments.data(), nullptr);
+    driver.call(driver.LaunchKernel, functions_.at(kernel.entry), grid.x, grid.y, grid.z, block.x, block.y,
+                block.z, 0U, stream_.get(), arguments.data(), nullptr);
     driver.call(driver.EventRecord, timed.stop.get(), stream_.get());
     pending_.push_back(std::move(timed));
     spare_.pop_back();
@@ -157,10 +161,13 @@ class CudaDevice final : public Device {
       return;
     }
     const size_t pieces = divide_up(to.size(), kStageBytes);
-    const auto stage = [&](size_t piece) { return static_cast<std::byte*>(stages_.get()) + piece % 2 * kStageBytes; };
+    const auto stage = [&](size_t piece) {
+      return static_cast<std::byte*>(stages_.get()) + piece % 2 * kStageBytes;
+    };
     const auto length = [&](size_t piece) { return std::min(kStageBytes, to.size() - piece * kStageBytes); };
     const auto request = [&](size_t piece) {
-      driver.call(driver.MemcpyDtoHAsync, stage(piece), from.handle + piece * kStageBytes, length(piece), stream_.get());
+      driver.call(driver.MemcpyDtoHAsync, stage(piece), from.handle + piece * kStageBytes, length(piece),
+                  stream_.get());
       driver.call(driver.EventRecord, staged_[piece % 2].get(), stream_.get());
     };
     request(0);
@@ -221,7 +228,8 @@ std::optional<int> display_device(const Driver& driver) {
   unsigned found = 0;
   CUdevice wanted = 0;
   int count = 0;
-  if (driver.GLGetDevices(&found, &wanted, 1U, CU_GL_DEVICE_LIST_ALL) != CUDA_SUCCESS || found == 0) return std::nullopt;
+  if (driver.GLGetDevices(&found, &wanted, 1U, CU_GL_DEVICE_LIST_ALL) != CUDA_SUCCESS || found == 0)
+    return std::nullopt;
   driver.call(driver.DeviceGetCount, &count);
   for (int ordinal = 0; ordinal < count; ++ordinal) {
     CUdevice device = 0;

@@ -17,13 +17,13 @@ namespace {
 /// After these, every call in the process fails.
 bool ends_cuda(CUresult code) {
   const int number = code;
-  return number == 226 || number == 700 || number == 702 || number == 710 || (number >= 714 && number <= 719) ||
-         number == 721 || code == CUDA_ERROR_UNKNOWN;
+  return number == 226 || number == 700 || number == 702 || number == 710 ||
+         (number >= 714 && number <= 719) || number == 721 || code == CUDA_ERROR_UNKNOWN;
 }
 
 std::string both_versions(int driver_version) {
-  return fmt::format("the driver supports CUDA {}, and hatviz was built with CUDA {}", format_version(driver_version),
-                     format_version(CUDA_VERSION));
+  return fmt::format("the driver supports CUDA {}, and hatviz was built with CUDA {}",
+                     format_version(driver_version), format_version(CUDA_VERSION));
 }
 
 std::string advice(CUresult code, int driver_version) {
@@ -36,15 +36,17 @@ std::string advice(CUresult code, int driver_version) {
     case CUDA_ERROR_COMPAT_NOT_SUPPORTED_ON_DEVICE:
       return "The driver's library and kernel module differ, as they do after an update; reboot";
     case CUDA_ERROR_UNKNOWN:
-      return "This is common after a suspend; reload the module with 'sudo rmmod nvidia_uvm && sudo modprobe nvidia_uvm'";
+      return "This is common after a suspend; reload the module with 'sudo rmmod nvidia_uvm && sudo modprobe "
+             "nvidia_uvm'";
     case CUDA_ERROR_DEVICE_UNAVAILABLE:
       return "Another process holds this GPU in exclusive mode; wait for it, or choose another --device";
     case CUDA_ERROR_OUT_OF_MEMORY:
       return "The GPU's memory is full; close other programs, or choose another --device";
     case CUDA_ERROR_UNSUPPORTED_PTX_VERSION:
     case CUDA_ERROR_NO_BINARY_FOR_GPU:
-      return fmt::format("No kernel fits this GPU: {} for {}. Build again on this machine, or update the driver",
-                         both_versions(driver_version), HATVIZ_CUDA_ARCHITECTURES);
+      return fmt::format(
+          "No kernel fits this GPU: {} for {}. Build again on this machine, or update the driver",
+          both_versions(driver_version), HATVIZ_CUDA_ARCHITECTURES);
     case CUDA_ERROR_LAUNCH_TIMEOUT:
       return "The display's watchdog stopped a kernel";
     default:
@@ -76,8 +78,10 @@ Driver::Driver(const SymbolLookup& symbol) {
   const auto load = [&](auto& function, bool required) {
     void* address = nullptr;
     CUdriverProcAddressQueryResult found{};
-    const CUresult code = get_address(function.name, &address, kAbiVersion, CU_GET_PROC_ADDRESS_LEGACY_STREAM, &found);
-    if (required) start(code == CUDA_SUCCESS && address == nullptr ? CUDA_ERROR_NOT_FOUND : code, function.name);
+    const CUresult code =
+        get_address(function.name, &address, kAbiVersion, CU_GET_PROC_ADDRESS_LEGACY_STREAM, &found);
+    if (required)
+      start(code == CUDA_SUCCESS && address == nullptr ? CUDA_ERROR_NOT_FOUND : code, function.name);
     function.pointer = reinterpret_cast<decltype(function.pointer)>(address);
   };
 #define X(name, version) load(name, true);
@@ -93,8 +97,8 @@ std::string Driver::describe(CUresult code, const char* call) const {
   const char* name = nullptr;
   if (GetErrorName(code, &name) != CUDA_SUCCESS || name == nullptr) name = "a CUDA error";
   const std::string diagnosis = last_diagnosis != nullptr ? last_diagnosis() : "";
-  return fmt::format("{} failed with {} ({}){}{}", call, name, static_cast<int>(code), diagnosis.empty() ? "" : ": ",
-                     diagnosis);
+  return fmt::format("{} failed with {} ({}){}{}", call, name, static_cast<int>(code),
+                     diagnosis.empty() ? "" : ": ", diagnosis);
 }
 
 void Driver::check(CUresult code, const char* call) const {
@@ -114,8 +118,9 @@ const Driver& system_driver() {
     void* library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
     if (library == nullptr) {
       const Surroundings surroundings = Surroundings::detect();
-      throw BackendError("no NVIDIA driver is installed (libcuda.so.1)" +
-                         (surroundings.nvidia_card || surroundings.wsl ? ". " + driver_advice(surroundings) : ""));
+      throw BackendError(
+          "no NVIDIA driver is installed (libcuda.so.1)" +
+          (surroundings.nvidia_card || surroundings.wsl ? ". " + driver_advice(surroundings) : ""));
     }
     auto loaded = std::make_unique<Driver>([library](const char* name) { return dlsym(library, name); });
 #ifdef NVTX_VERSION

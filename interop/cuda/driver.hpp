@@ -1,4 +1,5 @@
-// The CUDA driver API as one table of functions, so that the real driver and the emulated one share all host code.
+// The CUDA driver API as one table of functions, so that the real driver and the emulated one share all host
+// code.
 #pragma once
 
 #include <glad/gl.h>  // before CUDA's headers, which would include the system's gl.h

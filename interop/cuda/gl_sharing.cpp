@@ -20,7 +20,9 @@ class RegisteredBuffer final : public SharedBuffer {
         written_(make_event(context, CU_EVENT_DISABLE_TIMING)) {
     const Driver& driver = context.enter();
     CUgraphicsResource resource = nullptr;
-    check_refusal(driver, driver.GraphicsGLRegisterBuffer(&resource, gl_buffer, unsigned{CU_GRAPHICS_REGISTER_FLAGS_WRITE_DISCARD}),
+    check_refusal(driver,
+                  driver.GraphicsGLRegisterBuffer(&resource, gl_buffer,
+                                                  unsigned{CU_GRAPHICS_REGISTER_FLAGS_WRITE_DISCARD}),
                   driver.GraphicsGLRegisterBuffer.name);
     registration_ = Registration(resource, {&context});
   }
@@ -37,7 +39,8 @@ class RegisteredBuffer final : public SharedBuffer {
     const Driver& driver = context_.enter();
     const Range range(driver, "map");
     CUgraphicsResource resource = registration_.get();
-    check_refusal(driver, driver.GraphicsMapResources(1U, &resource, mapping_.get()), driver.GraphicsMapResources.name);
+    check_refusal(driver, driver.GraphicsMapResources(1U, &resource, mapping_.get()),
+                  driver.GraphicsMapResources.name);
     is_mapped_ = true;
     size_t mapped_bytes = 0;
     driver.call(driver.GraphicsResourceGetMappedPointer, &pixels_, &mapped_bytes, resource);  // it may move
@@ -70,8 +73,9 @@ class RegisteredBuffer final : public SharedBuffer {
  private:
   /// 999 usually means a dead context, but it is also how a driver refuses a GL context on another GPU.
   void check_refusal(const Driver& driver, CUresult code, const char* call) const {
-    if (code == CUDA_ERROR_UNKNOWN || code == CUDA_ERROR_OPERATING_SYSTEM || code == CUDA_ERROR_INVALID_DEVICE ||
-        code == CUDA_ERROR_INVALID_GRAPHICS_CONTEXT || code == CUDA_ERROR_NOT_SUPPORTED) {
+    if (code == CUDA_ERROR_UNKNOWN || code == CUDA_ERROR_OPERATING_SYSTEM ||
+        code == CUDA_ERROR_INVALID_DEVICE || code == CUDA_ERROR_INVALID_GRAPHICS_CONTEXT ||
+        code == CUDA_ERROR_NOT_SUPPORTED) {
       throw BackendError(driver.describe(code, call));
     }
     check_allocation(driver, code, call, "sharing the pixel buffer", bytes_);

@@ -4,7 +4,8 @@
 
 namespace hatviz::cuda {
 
-void check_allocation(const Driver& driver, CUresult code, const char* call, std::string_view purpose, size_t bytes) {
+void check_allocation(const Driver& driver, CUresult code, const char* call, std::string_view purpose,
+                      size_t bytes) {
   if (code == CUDA_ERROR_OUT_OF_MEMORY) {
     size_t free_bytes = 0;
     size_t total_bytes = 0;

@@ -82,6 +82,7 @@ class Range {
 };
 
 /// Driver::check, except that a full card becomes an OutOfMemory with the bytes needed and free.
-void check_allocation(const Driver& driver, CUresult code, const char* call, std::string_view purpose, size_t bytes);
+void check_allocation(const Driver& driver, CUresult code, const char* call, std::string_view purpose,
+                      size_t bytes);
 
 }  // namespace hatviz::cuda

@@ -30,16 +30,20 @@ class Entry<Function> {
  private:
   template <class T>
   static KernelParameter describe() {
-    return {sizeof(T), std::is_pointer_v<T>, std::is_pointer_v<T> && !std::is_const_v<std::remove_pointer_t<T>>};
+    return {sizeof(T), std::is_pointer_v<T>,
+            std::is_pointer_v<T> && !std::is_const_v<std::remove_pointer_t<T>>};
   }
 
   static std::tuple<Parameters...> unpack(void* const* arguments) {
     std::tuple<Parameters...> values;
-    std::apply([&](Parameters&... value) { (std::memcpy(&value, *arguments++, sizeof(Parameters)), ...); }, values);
+    std::apply([&](Parameters&... value) { (std::memcpy(&value, *arguments++, sizeof(Parameters)), ...); },
+               values);
     return values;
   }
 
-  static void run_thread(void* const* arguments) { std::apply(Function, unpack(arguments)); }
+  static void run_thread(void* const* arguments) {
+    std::apply(Function, unpack(arguments));
+  }
 
   static void run_block(void* const* arguments) {
     const std::tuple<Parameters...> values = unpack(arguments);

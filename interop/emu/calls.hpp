@@ -30,9 +30,9 @@ void MemcpyDtoHAsync(Call& call, void* to, CUdeviceptr from, size_t bytes, CUstr
 void ModuleLoadData(Call& call, CUmodule* module, const void* image);
 void ModuleUnload(Call& call, CUmodule module);
 void ModuleGetFunction(Call& call, CUfunction* function, CUmodule module, const char* name);
-void LaunchKernel(Call& call, CUfunction function, unsigned grid_x, unsigned grid_y, unsigned grid_z, unsigned block_x,
-                  unsigned block_y, unsigned block_z, unsigned shared_bytes, CUstream stream, void** arguments,
-                  void** extra);
+void LaunchKernel(Call& call, CUfunction function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
+                  unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared_bytes,
+                  CUstream stream, void** arguments, void** extra);
 
 void StreamCreate(Call& call, CUstream* stream, unsigned flags);
 void StreamDestroy(Call& call, CUstream stream);
@@ -50,7 +50,8 @@ void GraphicsGLRegisterBuffer(Call& call, CUgraphicsResource* resource, GLuint b
 void GraphicsUnregisterResource(Call& call, CUgraphicsResource resource);
 void GraphicsMapResources(Call& call, unsigned count, CUgraphicsResource* resources, CUstream stream);
 void GraphicsUnmapResources(Call& call, unsigned count, CUgraphicsResource* resources, CUstream stream);
-void GraphicsResourceGetMappedPointer(Call& call, CUdeviceptr* address, size_t* bytes, CUgraphicsResource resource);
+void GraphicsResourceGetMappedPointer(Call& call, CUdeviceptr* address, size_t* bytes,
+                                      CUgraphicsResource resource);
 
 }  // namespace hatviz::emu::calls
 // NOLINTEND(readability-identifier-naming)

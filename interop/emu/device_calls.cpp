@@ -9,7 +9,8 @@ namespace {
 
 void require_device(const Call& call, int device) {
   require(call->initialised, CUDA_ERROR_NOT_INITIALIZED, "cuInit has not been called");
-  require(device >= 0 && device < call->machine.devices, CUDA_ERROR_INVALID_DEVICE, "there is no such device");
+  require(device >= 0 && device < call->machine.devices, CUDA_ERROR_INVALID_DEVICE,
+          "there is no such device");
 }
 
 }  // namespace
@@ -17,7 +18,8 @@ void require_device(const Call& call, int device) {
 void Init(Call& call, unsigned flags) {
   require(flags == 0, CUDA_ERROR_INVALID_VALUE, "the flags must be 0");
   if (call->machine.devices <= 0) throw Failure{CUDA_ERROR_NO_DEVICE};
-  if (call->machine.compute_capability == 0) call->machine.compute_capability = HATVIZ_CUDA_FIRST_ARCHITECTURE;
+  if (call->machine.compute_capability == 0)
+    call->machine.compute_capability = HATVIZ_CUDA_FIRST_ARCHITECTURE;
   call->initialised = true;
 }
 
@@ -87,7 +89,8 @@ void DevicePrimaryCtxRelease(Call& call, CUdevice device) {
   require(call->context_references[device] > 0, CUDA_ERROR_INVALID_CONTEXT, "the context is not retained");
   if (--call->context_references[device] > 0) return;
   for (const auto& [handle, registered] : call->registered.all()) {
-    require(registered.device != device, CUDA_ERROR_ILLEGAL_STATE, "a GL buffer is still registered with the context");
+    require(registered.device != device, CUDA_ERROR_ILLEGAL_STATE,
+            "a GL buffer is still registered with the context");
   }
 }
 

@@ -21,7 +21,8 @@ std::unique_ptr<cuda::Driver> loaded_driver;
 /// The codes that the driver API documents as leaving the process without CUDA.
 bool is_sticky(CUresult code, std::string_view call_name) {
   constexpr std::array kSticky{226, 700, 702, 710, 714, 715, 716, 717, 718, 719, 721};
-  if (code == CUDA_ERROR_UNKNOWN) return !call_name.starts_with("cuGraphics") && !call_name.starts_with("cuGL");
+  if (code == CUDA_ERROR_UNKNOWN)
+    return !call_name.starts_with("cuGraphics") && !call_name.starts_with("cuGL");
   return std::find(kSticky.begin(), kSticky.end(), static_cast<int>(code)) != kSticky.end();
 }
 
@@ -41,7 +42,8 @@ CUresult guard(std::string_view name, const Body& body) {
     if (!failure.violation.empty()) {
       diagnosis = failure.violation;
       std::vector<std::string>& violations = call->observed.violations;
-      if (violations.size() < kViolationsKept) violations.push_back(fmt::format("{}: {}", name, failure.violation));
+      if (violations.size() < kViolationsKept)
+        violations.push_back(fmt::format("{}: {}", name, failure.violation));
     }
     return failure.code;
   }
@@ -60,10 +62,11 @@ struct Exported<Function> {
 };
 
 void* find_function(std::string_view wanted) {
-#define X(function, version)                                                       \
-  {Exported<calls::function>::name = "cu" #function,                                \
+#define X(function, version)                         \
+  {Exported<calls::function>::name = "cu" #function, \
    reinterpret_cast<void*>(PFN_cu##function##_v##version{Exported<calls::function>::invoke})},
-  static const std::map<std::string_view, void*> functions{HATVIZ_CUDA_FUNCTIONS(X) HATVIZ_CUDA_GL_FUNCTIONS(X)};
+  static const std::map<std::string_view, void*> functions{HATVIZ_CUDA_FUNCTIONS(X)
+                                                               HATVIZ_CUDA_GL_FUNCTIONS(X)};
 #undef X
   const auto found = functions.find(wanted);
   return found != functions.end() ? found->second : nullptr;
@@ -80,7 +83,8 @@ CUresult get_proc_address(const char* symbol, void** address, int version, cuuin
 
 void* find_symbol(const char* symbol) {
   const std::string_view name = symbol;
-  if (name == "cuGetProcAddress_v2") return reinterpret_cast<void*>(PFN_cuGetProcAddress_v12000{get_proc_address});
+  if (name == "cuGetProcAddress_v2")
+    return reinterpret_cast<void*>(PFN_cuGetProcAddress_v12000{get_proc_address});
   // In the real library, most plain names give an ABI of long ago.
   return name == "cuDriverGetVersion" || name == "cuGetErrorName" ? find_function(name) : nullptr;
 }
@@ -122,7 +126,8 @@ Observations observe() {
   Observations observed = call->observed;
   observed.allocated_bytes = call->memory.used_bytes(std::nullopt);
   observed.live_handles = call->memory.count() + call->pinned.size() + call->streams.all().size() +
-                          call->events.all().size() + call->modules.all().size() + call->registered.all().size();
+                          call->events.all().size() + call->modules.all().size() +
+                          call->registered.all().size();
   for (const auto& [device, references] : call->context_references) {
     observed.live_handles += static_cast<size_t>(references);
   }

@@ -50,7 +50,9 @@ class BlockRunner final : public host::Scheduler {
     running_->line = line;
     wait(State::at_barrier);
   }
-  uint64_t shuffle(unsigned mask, uint64_t value, unsigned lane) override { return exchange(mask, value, lane); }
+  uint64_t shuffle(unsigned mask, uint64_t value, unsigned lane) override {
+    return exchange(mask, value, lane);
+  }
   unsigned ballot(unsigned mask, bool vote) override {
     return static_cast<unsigned>(exchange(mask, vote ? 1 : 0, std::nullopt));
   }
@@ -118,8 +120,10 @@ class BlockRunner final : public host::Scheduler {
     for (size_t i = 0; i < threads_.size(); ++i) {
       if (threads_[i].state != State::at_warp_operation) continue;
       const size_t first = i - i % kWarpSize;
-      const std::span warp = std::span(threads_).subspan(first, std::min<size_t>(kWarpSize, threads_.size() - first));
-      if ((threads_[i].mask >> (i - first) & 1) == 0) fail(threads_[i], "is not in the mask of its own warp operation");
+      const std::span warp =
+          std::span(threads_).subspan(first, std::min<size_t>(kWarpSize, threads_.size() - first));
+      if ((threads_[i].mask >> (i - first) & 1) == 0)
+        fail(threads_[i], "is not in the mask of its own warp operation");
       released |= release_lanes(warp, threads_[i].mask);
     }
     return released;
@@ -156,7 +160,8 @@ class BlockRunner final : public host::Scheduler {
     if (waiting->state == State::at_warp_operation) fail(*waiting, "waits for lanes that never come");
     for (Thread& thread : threads_) {
       if (thread.state != State::at_barrier || thread.line != waiting->line) {
-        fail(thread, fmt::format("never reaches the __syncthreads() on line {}: a divergent barrier", waiting->line));
+        fail(thread,
+             fmt::format("never reaches the __syncthreads() on line {}: a divergent barrier", waiting->line));
       }
       thread.state = State::ready;
     }
@@ -175,11 +180,13 @@ class BlockRunner final : public host::Scheduler {
   void check_trap() const {
     const std::byte* address = trap_.address();
     if (address == nullptr) return;
-    const auto memory = *std::find_if(grid_.memory.begin(), grid_.memory.end(),
-                                      [&](const GuardedMemory* candidate) { return candidate->fences_in(address); });
-    throw Failure{CUDA_ERROR_ILLEGAL_ADDRESS,
-                  fmt::format("{} went out of bounds, to byte {} of a buffer of {}", locate(host::thread.thread_index),
-                              address - memory->bytes().data(), memory->bytes().size())};
+    const auto memory =
+        *std::find_if(grid_.memory.begin(), grid_.memory.end(),
+                      [&](const GuardedMemory* candidate) { return candidate->fences_in(address); });
+    throw Failure{
+        CUDA_ERROR_ILLEGAL_ADDRESS,
+        fmt::format("{} went out of bounds, to byte {} of a buffer of {}", locate(host::thread.thread_index),
+                    address - memory->bytes().data(), memory->bytes().size())};
   }
 
   const Grid& grid_;
@@ -204,8 +211,9 @@ void run_grid(const Grid& grid) {
   }
   for (const GuardedMemory* memory : grid.memory) {
     if (const auto offset = memory->find_stray_write()) {
-      throw Failure{CUDA_ERROR_ILLEGAL_ADDRESS, fmt::format("{} wrote out of bounds, to byte {} of a buffer of {}",
-                                                            grid.kernel.entry->name, *offset, memory->bytes().size())};
+      throw Failure{CUDA_ERROR_ILLEGAL_ADDRESS,
+                    fmt::format("{} wrote out of bounds, to byte {} of a buffer of {}",
+                                grid.kernel.entry->name, *offset, memory->bytes().size())};
     }
   }
 }

@@ -47,7 +47,8 @@ void Fiber::start(Job job, void* argument) {
 bool Fiber::resume() {
   [[maybe_unused]] void* fake_stack = nullptr;
   const auto inside = other_side_;
-  IF_ASAN(__sanitizer_start_switch_fiber(&fake_stack, static_cast<char*>(stack_.sp) - stack_.size, stack_.size));
+  IF_ASAN(
+      __sanitizer_start_switch_fiber(&fake_stack, static_cast<char*>(stack_.sp) - stack_.size, stack_.size));
   IF_TSAN(tsan_caller_ = __tsan_get_current_fiber());
   IF_TSAN(__tsan_switch_to_fiber(tsan_self_, 0));
   other_side_ = jump_fcontext(inside, this).fctx;

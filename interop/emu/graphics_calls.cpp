@@ -19,7 +19,8 @@ const void* require_gl_context() {
 class BoundBuffer {
  public:
   explicit BoundBuffer(GLuint buffer) {
-    require(glIsBuffer(buffer) == GL_TRUE, CUDA_ERROR_INVALID_VALUE, "the GL buffer does not exist, or was deleted");
+    require(glIsBuffer(buffer) == GL_TRUE, CUDA_ERROR_INVALID_VALUE,
+            "the GL buffer does not exist, or was deleted");
     glBindBuffer(kBinding, buffer);
   }
   BoundBuffer(const BoundBuffer&) = delete;
@@ -43,9 +44,11 @@ Registered& find_usable(const Call& call, CUgraphicsResource resource) {
   Registered& found = call->registered.at(resource);
   require(require_gl_context() == found.gl_context, CUDA_ERROR_INVALID_GRAPHICS_CONTEXT,
           "the buffer was registered under another GL context");
-  require(call.device() == found.device, CUDA_ERROR_INVALID_CONTEXT, "the buffer was registered with another context");
+  require(call.device() == found.device, CUDA_ERROR_INVALID_CONTEXT,
+          "the buffer was registered with another context");
   const BoundBuffer bound(found.buffer);
-  require(bound_buffer_bytes() == found.bytes, CUDA_ERROR_INVALID_VALUE, "the GL buffer was resized while registered");
+  require(bound_buffer_bytes() == found.bytes, CUDA_ERROR_INVALID_VALUE,
+          "the GL buffer was resized while registered");
   return found;
 }
 
@@ -55,7 +58,8 @@ void require_one(unsigned count) {
 
 }  // namespace
 
-void GLGetDevices(Call& call, unsigned* count, CUdevice* devices, unsigned capacity, CUGLDeviceList /*which*/) {
+void GLGetDevices(Call& call, unsigned* count, CUdevice* devices, unsigned capacity,
+                  CUGLDeviceList /*which*/) {
   require_gl_context();
   if (!call->machine.gl_device) throw Failure{CUDA_ERROR_NO_DEVICE};
   *count = 1;
@@ -79,7 +83,8 @@ void GraphicsGLRegisterBuffer(Call& call, CUgraphicsResource* resource, GLuint b
 }
 
 void GraphicsUnregisterResource(Call& call, CUgraphicsResource resource) {
-  require(find_usable(call, resource).mapped_at == 0, CUDA_ERROR_ALREADY_MAPPED, "the buffer is still mapped");
+  require(find_usable(call, resource).mapped_at == 0, CUDA_ERROR_ALREADY_MAPPED,
+          "the buffer is still mapped");
   call->registered.remove(resource);
 }
 
@@ -91,7 +96,8 @@ void GraphicsMapResources(Call& call, unsigned count, CUgraphicsResource* resour
   const BoundBuffer bound(found.buffer);
   require(bound_buffer_mapping() == nullptr, CUDA_ERROR_MAP_FAILED, "GL has the buffer mapped");
   found.mapped_at = call->memory.allocate(found.bytes, found.device);  // poisoned, and somewhere new
-  glMapBufferRange(kBinding, 0, static_cast<GLsizeiptr>(found.bytes), GL_MAP_WRITE_BIT | GL_MAP_INVALIDATE_BUFFER_BIT);
+  glMapBufferRange(kBinding, 0, static_cast<GLsizeiptr>(found.bytes),
+                   GL_MAP_WRITE_BIT | GL_MAP_INVALIDATE_BUFFER_BIT);
   const DeviceRange range = call->memory.find(found.mapped_at, found.bytes, CUDA_ERROR_MAP_FAILED);
   call.enqueue(stream, "the map", nullptr, {{range.allocation, true}});
 }
@@ -113,7 +119,8 @@ void GraphicsUnmapResources(Call& call, unsigned count, CUgraphicsResource* reso
   glUnmapBuffer(kBinding);
 }
 
-void GraphicsResourceGetMappedPointer(Call& call, CUdeviceptr* address, size_t* bytes, CUgraphicsResource resource) {
+void GraphicsResourceGetMappedPointer(Call& call, CUdeviceptr* address, size_t* bytes,
+                                      CUgraphicsResource resource) {
   const Registered& found = call->registered.at(resource);
   require(found.mapped_at != 0, CUDA_ERROR_NOT_MAPPED, "the buffer is not mapped");
   *address = found.mapped_at;

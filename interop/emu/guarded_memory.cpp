@@ -35,7 +35,8 @@ void on_fault(int /*signal*/, siginfo_t* info, void* /*context*/) {
 
 void poison(std::span<std::byte> memory) {
   size_t i = 0;
-  for (; i < memory.size() && reinterpret_cast<uintptr_t>(&memory[i]) % 4 != 0; ++i) memory[i] = poison_at(&memory[i]);
+  for (; i < memory.size() && reinterpret_cast<uintptr_t>(&memory[i]) % 4 != 0; ++i)
+    memory[i] = poison_at(&memory[i]);
   for (; i + 4 <= memory.size(); i += 4) std::memcpy(&memory[i], &kPoison, 4);
   for (; i < memory.size(); ++i) memory[i] = poison_at(&memory[i]);
 }
@@ -61,12 +62,14 @@ GuardedMemory::~GuardedMemory() {
 }
 
 bool GuardedMemory::fences_in(const void* address) const {
-  return reinterpret_cast<uintptr_t>(address) - reinterpret_cast<uintptr_t>(reserved_.data()) < reserved_.size();
+  return reinterpret_cast<uintptr_t>(address) - reinterpret_cast<uintptr_t>(reserved_.data()) <
+         reserved_.size();
 }
 
 std::optional<ptrdiff_t> GuardedMemory::find_stray_write() const {
   const auto before = static_cast<size_t>(bytes_.data() - accessible_.data());
-  for (const std::span<std::byte> margin : {accessible_.first(before), accessible_.subspan(before + bytes_.size())}) {
+  for (const std::span<std::byte> margin :
+       {accessible_.first(before), accessible_.subspan(before + bytes_.size())}) {
     for (const std::byte& byte : margin) {
       if (byte != poison_at(&byte)) return &byte - bytes_.data();
     }
@@ -90,12 +93,14 @@ FaultTrap::~FaultTrap() {
 // Opening the page lets the thread run on to its end, which spares unwinding a fiber from a signal handler.
 // The fault ends the context, so the page is never trusted again.
 bool FaultTrap::absorb(void* address) {
-  if (std::none_of(watched_.begin(), watched_.end(), [&](auto* memory) { return memory->fences_in(address); })) {
+  if (std::none_of(watched_.begin(), watched_.end(),
+                   [&](auto* memory) { return memory->fences_in(address); })) {
     return false;
   }
   auto* byte = static_cast<std::byte*>(address);
   if (address_ == nullptr) address_ = byte;
-  return mprotect(byte - reinterpret_cast<uintptr_t>(byte) % page_bytes, page_bytes, PROT_READ | PROT_WRITE) == 0;
+  return mprotect(byte - reinterpret_cast<uintptr_t>(byte) % page_bytes, page_bytes,
+                  PROT_READ | PROT_WRITE) == 0;
 }
 
 }  // namespace hatviz::emu

@@ -32,7 +32,8 @@ class GuardedMemory {
   std::span<std::byte> bytes_;
 };
 
-/// While it lives, this thread's accesses to the guard pages of `watched` are recorded instead of being fatal.
+/// While it lives, this thread's accesses to the guard pages of `watched` are recorded instead of being
+/// fatal.
 class FaultTrap {
  public:
   explicit FaultTrap(std::vector<const GuardedMemory*> watched);

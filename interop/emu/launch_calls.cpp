@@ -50,7 +50,8 @@ void ModuleLoadData(Call& call, CUmodule* module, const void* image) {
 void ModuleUnload(Call& call, CUmodule module) {
   call.wait_for_device();
   call->modules.remove(module);
-  std::erase_if(call->functions.all(), [&](const auto& function) { return function.second.module == module; });
+  std::erase_if(call->functions.all(),
+                [&](const auto& function) { return function.second.module == module; });
 }
 
 void ModuleGetFunction(Call& call, CUfunction* function, CUmodule module, const char* name) {
@@ -61,15 +62,15 @@ void ModuleGetFunction(Call& call, CUfunction* function, CUmodule module, const 
   *function = call->functions.add({Kernel(source, name), module});
 }
 
-void LaunchKernel(Call& call, CUfunction function, unsigned grid_x, unsigned grid_y, unsigned grid_z, unsigned block_x,
-                  unsigned block_y, unsigned block_z, unsigned shared_bytes, CUstream stream, void** arguments,
-                  void** extra) {
+void LaunchKernel(Call& call, CUfunction function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
+                  unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared_bytes,
+                  CUstream stream, void** arguments, void** extra) {
   const FunctionState found = call->functions.at(function);
   const Geometry geometry{{grid_x, grid_y, grid_z}, {block_x, block_y, block_z}};
   require(call->modules.at(found.module).device == call.device(), CUDA_ERROR_INVALID_HANDLE,
           "the kernel was loaded in another context");
-  require(geometry.block.volume() > 0 && geometry.block.volume() <= 1024 && block_z <= 64, CUDA_ERROR_INVALID_VALUE,
-          "a block has 1 to 1024 threads");
+  require(geometry.block.volume() > 0 && geometry.block.volume() <= 1024 && block_z <= 64,
+          CUDA_ERROR_INVALID_VALUE, "a block has 1 to 1024 threads");
   require(geometry.grid.volume() > 0 && grid_x < 1U << 31 && grid_y <= 65535 && grid_z <= 65535,
           CUDA_ERROR_INVALID_VALUE, "the grid is empty or too large");
   require(shared_bytes == 0 && extra == nullptr, CUDA_ERROR_NOT_SUPPORTED,

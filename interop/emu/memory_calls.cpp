@@ -17,7 +17,8 @@ bool count_as_pinned(const Call& call, const void* host, size_t bytes) {
   for (const auto& [start, memory] : call->pinned) {
     const uintptr_t offset = reinterpret_cast<uintptr_t>(host) - reinterpret_cast<uintptr_t>(start);
     if (offset >= memory.size()) continue;
-    require(bytes <= memory.size() - offset, CUDA_ERROR_INVALID_VALUE, "the copy runs past its pinned buffer");
+    require(bytes <= memory.size() - offset, CUDA_ERROR_INVALID_VALUE,
+            "the copy runs past its pinned buffer");
     pinned = true;
   }
   (pinned ? call->observed.pinned_copy_bytes : call->observed.pageable_copy_bytes) += bytes;

@@ -19,7 +19,8 @@ State& the_state() {
   static State state = [] {
     State fresh;
     Machine& machine = fresh.machine;
-    machine.devices = static_cast<int>(parse_integer(environment("HATVIZ_EMU_DEVICES")).value_or(machine.devices));
+    machine.devices =
+        static_cast<int>(parse_integer(environment("HATVIZ_EMU_DEVICES")).value_or(machine.devices));
     if (const auto bytes = parse_integer(environment("HATVIZ_EMU_MEMORY"))) machine.memory_bytes = *bytes;
     return fresh;
   }();
@@ -41,7 +42,8 @@ CUdeviceptr AddressSpace::allocate(size_t bytes, int device) {
 
 void AddressSpace::retire(CUdeviceptr address, const char* fate) {
   const size_t bytes = find(address, 0, CUDA_ERROR_INVALID_VALUE).allocation->memory.bytes().size();
-  require(live_.erase(address) == 1, CUDA_ERROR_INVALID_VALUE, "the pointer is not the start of an allocation");
+  require(live_.erase(address) == 1, CUDA_ERROR_INVALID_VALUE,
+          "the pointer is not the start of an allocation");
   retired_.push_back({address, bytes, fate});
   if (retired_.size() > kRetiredRemembered) retired_.pop_front();
 }
@@ -56,7 +58,8 @@ DeviceRange AddressSpace::find(CUdeviceptr address, size_t bytes, CUresult code)
     }
   }
   for (const Retired& old : retired_) {
-    if (address - old.address < old.bytes) throw Failure{code, fmt::format("the pointer is stale: it {}", old.fate)};
+    if (address - old.address < old.bytes)
+      throw Failure{code, fmt::format("the pointer is stale: it {}", old.fate)};
   }
   throw Failure{code, "the pointer is not in device memory"};
 }
@@ -72,7 +75,8 @@ uint64_t AddressSpace::used_bytes(std::optional<int> device) const {
 Call::Call() : lock_(state_mutex), state_(the_state()) {}
 
 int Call::device() const {
-  require(current_device.has_value(), CUDA_ERROR_INVALID_CONTEXT, "no CUDA context is current on this thread");
+  require(current_device.has_value(), CUDA_ERROR_INVALID_CONTEXT,
+          "no CUDA context is current on this thread");
   require(state_.context_references[*current_device] > 0, CUDA_ERROR_CONTEXT_IS_DESTROYED,
           "the current context has been released");
   return *current_device;
@@ -97,7 +101,8 @@ OperationPtr Call::enqueue(CUstream handle, std::string name, std::function<void
     if (before && !before->done) operation->after.push_back(before);
   }
   for (const Access& access : accesses) {
-    require(access.allocation->device == queue.device, CUDA_ERROR_ILLEGAL_ADDRESS, "the memory is on another device");
+    require(access.allocation->device == queue.device, CUDA_ERROR_ILLEGAL_ADDRESS,
+            "the memory is on another device");
     access.allocation->history.add(operation, access.writes);
   }
   operation->work = std::move(work);

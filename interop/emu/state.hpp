@@ -137,7 +137,8 @@ class Call {
     bool writes;
   };
   OperationPtr enqueue(CUstream handle, std::string name, std::function<void()> work,
-                       const std::vector<Access>& accesses = {}, const OperationPtr& also_after = nullptr) const;
+                       const std::vector<Access>& accesses = {},
+                       const OperationPtr& also_after = nullptr) const;
   /// Other threads may change the state during these, so hold no reference into it across them.
   void wait_for(const OperationPtr& operation);
   void wait_for_device();

@@ -45,7 +45,8 @@ void EventSynchronize(Call& call, CUevent event) {
 void EventElapsedTime(Call& call, float* ms, CUevent start, CUevent stop) {
   const auto time_of = [&](CUevent event) {
     const EventState& found = call->events.at(event);
-    require(found.timed && found.recorded, CUDA_ERROR_INVALID_HANDLE, "the event is untimed, or was never recorded");
+    require(found.timed && found.recorded, CUDA_ERROR_INVALID_HANDLE,
+            "the event is untimed, or was never recorded");
     EventQuery(call, event);
     return found.recorded->finished_at;
   };

@@ -29,7 +29,8 @@ bool comes_after(const Operation& later, const Operation& earlier) {
 void require_order(const OperationPtr& later, const OperationPtr& earlier) {
   if (!earlier || comes_after(*later, *earlier)) return;
   throw Failure{CUDA_ERROR_ILLEGAL_STATE,
-                fmt::format("{} races with {} on another stream: a stream wait is missing", later->name, earlier->name)};
+                fmt::format("{} races with {} on another stream: a stream wait is missing", later->name,
+                            earlier->name)};
 }
 
 }  // namespace
@@ -46,7 +47,8 @@ void AccessHistory::add(const OperationPtr& operation, bool writes) {
   last_write_ = operation;
 }
 
-void complete(const OperationPtr& operation, std::unique_lock<std::mutex>& lock, std::condition_variable& progress) {
+void complete(const OperationPtr& operation, std::unique_lock<std::mutex>& lock,
+              std::condition_variable& progress) {
   std::vector<OperationPtr> stack;
   if (operation) stack.push_back(operation);
   while (!stack.empty()) {
@@ -56,7 +58,8 @@ void complete(const OperationPtr& operation, std::unique_lock<std::mutex>& lock,
       stack.pop_back();
       continue;
     }
-    const auto before = std::find_if(next->after.begin(), next->after.end(), [](auto& other) { return !other->done; });
+    const auto before =
+        std::find_if(next->after.begin(), next->after.end(), [](auto& other) { return !other->done; });
     if (before != next->after.end()) {
       stack.push_back(*before);
       continue;

@@ -36,6 +36,7 @@ class AccessHistory {
 
 /// Runs the operation and all that it comes after. `lock` is released while work runs, so that, as on a
 /// real device, other threads' calls go on meanwhile. Passes on what the work throws.
-void complete(const OperationPtr& operation, std::unique_lock<std::mutex>& lock, std::condition_variable& progress);
+void complete(const OperationPtr& operation, std::unique_lock<std::mutex>& lock,
+              std::condition_variable& progress);
 
 }  // namespace hatviz::emu

@@ -18,8 +18,9 @@ namespace {
 Function lookup(const char* name) {
   static const auto get_address = [] {
     void* library = dlopen("libEGL.so.1", RTLD_NOW | RTLD_LOCAL);
-    return library != nullptr ? reinterpret_cast<PFNEGLGETPROCADDRESSPROC>(dlsym(library, "eglGetProcAddress"))
-                              : nullptr;
+    return library != nullptr
+               ? reinterpret_cast<PFNEGLGETPROCADDRESSPROC>(dlsym(library, "eglGetProcAddress"))
+               : nullptr;
   }();
   if (get_address == nullptr) throw BackendError("offscreen OpenGL needs libEGL.so.1. Install libegl1");
   return get_address(name);
@@ -32,11 +33,13 @@ std::vector<EGLDeviceEXT> devices_in_order(std::optional<int> cuda_device) {
   const auto attribute = reinterpret_cast<PFNEGLQUERYDEVICEATTRIBEXTPROC>(lookup("eglQueryDeviceAttribEXT"));
   std::array<EGLDeviceEXT, 64> devices{};
   EGLint count = 0;
-  if (query == nullptr || attribute == nullptr || query(devices.size(), devices.data(), &count) == EGL_FALSE) return {};
+  if (query == nullptr || attribute == nullptr || query(devices.size(), devices.data(), &count) == EGL_FALSE)
+    return {};
   std::vector<std::optional<int>> ordinals(static_cast<size_t>(count));
   for (size_t i = 0; i < ordinals.size(); ++i) {
     EGLAttrib ordinal = 0;
-    if (attribute(devices[i], EGL_CUDA_DEVICE_NV, &ordinal) == EGL_TRUE) ordinals[i] = static_cast<int>(ordinal);
+    if (attribute(devices[i], EGL_CUDA_DEVICE_NV, &ordinal) == EGL_TRUE)
+      ordinals[i] = static_cast<int>(ordinal);
   }
   std::vector<EGLDeviceEXT> ordered;
   for (const size_t i : egl_device_order(ordinals, cuda_device)) ordered.push_back(devices[i]);
@@ -45,15 +48,18 @@ std::vector<EGLDeviceEXT> devices_in_order(std::optional<int> cuda_device) {
 
 }  // namespace
 
-std::vector<size_t> egl_device_order(std::span<const std::optional<int>> ordinals, std::optional<int> wanted) {
+std::vector<size_t> egl_device_order(std::span<const std::optional<int>> ordinals,
+                                     std::optional<int> wanted) {
   std::vector<size_t> order(ordinals.size());
   std::iota(order.begin(), order.end(), 0);
-  std::stable_partition(order.begin(), order.end(), [&](size_t i) { return wanted && ordinals[i] == wanted; });
+  std::stable_partition(order.begin(), order.end(),
+                        [&](size_t i) { return wanted && ordinals[i] == wanted; });
   return order;
 }
 
 EglContext::EglContext(std::optional<int> cuda_device) {
-  const auto get_display = reinterpret_cast<PFNEGLGETPLATFORMDISPLAYEXTPROC>(lookup("eglGetPlatformDisplayEXT"));
+  const auto get_display =
+      reinterpret_cast<PFNEGLGETPLATFORMDISPLAYEXTPROC>(lookup("eglGetPlatformDisplayEXT"));
   if (get_display != nullptr) {
     for (EGLDeviceEXT device : devices_in_order(cuda_device)) {
       if (start_on(get_display(EGL_PLATFORM_DEVICE_EXT, device, nullptr))) return;
@@ -61,21 +67,27 @@ EglContext::EglContext(std::optional<int> cuda_device) {
     if (start_on(get_display(EGL_PLATFORM_SURFACELESS_MESA, nullptr, nullptr))) return;
   }
   throw BackendError(
-      "EGL has no OpenGL 3.3 context to give. Install libegl-mesa0 and libgl1-mesa-dri, or your GPU's driver");
+      "EGL has no OpenGL 3.3 context to give. Install libegl-mesa0 and libgl1-mesa-dri, or your GPU's "
+      "driver");
 }
 
 bool EglContext::start_on(void* display) {
-  if (display == EGL_NO_DISPLAY || HATVIZ_EGL(eglInitialize)(display, nullptr, nullptr) == EGL_FALSE) return false;
-  constexpr std::array<EGLint, 5> kConfig{EGL_SURFACE_TYPE, EGL_PBUFFER_BIT, EGL_RENDERABLE_TYPE, EGL_OPENGL_BIT,
-                                          EGL_NONE};
-  constexpr std::array<EGLint, 7> kContext{EGL_CONTEXT_MAJOR_VERSION,       3,
-                                           EGL_CONTEXT_MINOR_VERSION,       3,
-                                           EGL_CONTEXT_OPENGL_PROFILE_MASK, EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT,
+  if (display == EGL_NO_DISPLAY || HATVIZ_EGL(eglInitialize)(display, nullptr, nullptr) == EGL_FALSE)
+    return false;
+  constexpr std::array<EGLint, 5> kConfig{EGL_SURFACE_TYPE, EGL_PBUFFER_BIT, EGL_RENDERABLE_TYPE,
+                                          EGL_OPENGL_BIT, EGL_NONE};
+  constexpr std::array<EGLint, 7> kContext{EGL_CONTEXT_MAJOR_VERSION,
+                                           3,
+                                           EGL_CONTEXT_MINOR_VERSION,
+                                           3,
+                                           EGL_CONTEXT_OPENGL_PROFILE_MASK,
+                                           EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT,
                                            EGL_NONE};
   EGLConfig config = nullptr;
   EGLint count = 0;
   HATVIZ_EGL(eglBindAPI)(EGL_OPENGL_API);
-  if (HATVIZ_EGL(eglChooseConfig)(display, kConfig.data(), &config, 1, &count) == EGL_FALSE || count == 0) return false;
+  if (HATVIZ_EGL(eglChooseConfig)(display, kConfig.data(), &config, 1, &count) == EGL_FALSE || count == 0)
+    return false;
   EGLContext context = HATVIZ_EGL(eglCreateContext)(display, config, EGL_NO_CONTEXT, kContext.data());
   if (context == EGL_NO_CONTEXT) return false;
   if (HATVIZ_EGL(eglMakeCurrent)(display, EGL_NO_SURFACE, EGL_NO_SURFACE, context) == EGL_FALSE) {

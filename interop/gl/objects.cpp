@@ -76,8 +76,9 @@ Name make_program(std::string_view vertex_source, std::string_view fragment_sour
 
 PixelStore::PixelStore(size_t bytes) : name_(make_buffer()), bytes_(bytes) {
   const BoundStore bound(name());
-  allocate("glBufferData", "the pixel buffer", bytes,
-           [&] { glBufferData(GL_PIXEL_UNPACK_BUFFER, static_cast<GLsizeiptr>(bytes), nullptr, GL_STREAM_DRAW); });
+  allocate("glBufferData", "the pixel buffer", bytes, [&] {
+    glBufferData(GL_PIXEL_UNPACK_BUFFER, static_cast<GLsizeiptr>(bytes), nullptr, GL_STREAM_DRAW);
+  });
 }
 
 std::span<std::byte> PixelStore::map() {
@@ -107,7 +108,8 @@ Texture::Texture(Size size, const void* pixels)
   GLint largest = 0;
   glGetIntegerv(GL_MAX_TEXTURE_SIZE, &largest);
   if (std::max(size.width, size.height) > largest) {
-    throw BackendError(fmt::format("OpenGL here shows at most {0}x{0} pixels. Ask for a smaller picture", largest));
+    throw BackendError(
+        fmt::format("OpenGL here shows at most {0}x{0} pixels. Ask for a smaller picture", largest));
   }
   glBindTexture(GL_TEXTURE_2D, name());
   for (const GLenum filter : {GL_TEXTURE_MIN_FILTER, GL_TEXTURE_MAG_FILTER}) {
@@ -128,8 +130,15 @@ void Texture::copy_from(const PixelStore& store) {
   check("glTexSubImage2D");
 }
 
+void Texture::read(std::span<std::byte> to) const {
+  glBindTexture(GL_TEXTURE_2D, name());
+  glGetTexImage(GL_TEXTURE_2D, 0, GL_RGBA, GL_UNSIGNED_BYTE, to.data());
+  check("glGetTexImage");
+}
+
 OffscreenTarget::OffscreenTarget(Size size)
-    : colour_(size), framebuffer_(generate(glGenFramebuffers), [](GLuint name) { glDeleteFramebuffers(1, &name); }) {
+    : colour_(size),
+      framebuffer_(generate(glGenFramebuffers), [](GLuint name) { glDeleteFramebuffers(1, &name); }) {
   glBindFramebuffer(GL_FRAMEBUFFER, framebuffer_.get());
   glFramebufferTexture2D(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, colour_.name(), 0);
   if (glCheckFramebufferStatus(GL_FRAMEBUFFER) != GL_FRAMEBUFFER_COMPLETE) {

@@ -65,6 +65,7 @@ class Texture {
   unsigned name() const { return name_.get(); }
   Size size() const { return size_; }
   void copy_from(const PixelStore& store);
+  void read(std::span<std::byte> to) const;
 
  private:
   Name name_;

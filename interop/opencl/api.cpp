@@ -13,12 +13,14 @@ namespace {
 Api load() {
   void* library = dlopen("libOpenCL.so.1", RTLD_NOW | RTLD_LOCAL);
   if (library == nullptr) {
-    throw BackendError("libOpenCL.so.1 is not installed. Install the OpenCL loader and your GPU's OpenCL driver");
+    throw BackendError(
+        "libOpenCL.so.1 is not installed. Install the OpenCL loader and your GPU's OpenCL driver");
   }
   Api table;
-#define X(name)                                                             \
+#define X(name)                                                               \
   table.name = reinterpret_cast<decltype(table.name)>(dlsym(library, #name)); \
-  if (table.name == nullptr) throw BackendError("libOpenCL.so.1 lacks " #name ". Install an OpenCL 1.2 loader");
+  if (table.name == nullptr)                                                  \
+    throw BackendError("libOpenCL.so.1 lacks " #name ". Install an OpenCL 1.2 loader");
   HATVIZ_OPENCL_FUNCTIONS(X)
 #undef X
   return table;
@@ -48,7 +50,8 @@ const Api& api() {
 
 void check(cl_int code, const char* call) {
   if (code == CL_SUCCESS) return;
-  throw BackendError(fmt::format("{} failed with {} ({}). Try another device or back end", call, name_of(code), code));
+  throw BackendError(
+      fmt::format("{} failed with {} ({}). Try another device or back end", call, name_of(code), code));
 }
 
 }  // namespace hatviz::opencl

@@ -34,7 +34,8 @@ std::vector<cl_device_id> all_devices() {
   for (cl_platform_id platform : platforms) {
     if (api().clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 0, nullptr, &count) != CL_SUCCESS) continue;
     devices.resize(devices.size() + count);
-    check(api().clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, count, devices.data() + devices.size() - count, nullptr),
+    check(api().clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, count, devices.data() + devices.size() - count,
+                               nullptr),
           "clGetDeviceIDs");
   }
   if (devices.empty()) {
@@ -51,8 +52,9 @@ DeviceInfo describe(cl_device_id device, int index) {
   // OpenCL does not say how wide a compute unit is: 8 lanes on Intel's GPUs, 64 or more on the others.
   const bool is_intel = property<cl_uint>(device, CL_DEVICE_VENDOR_ID) == 0x8086;
   const double lanes = !is_gpu ? 0.6 : is_intel ? 8 : 64;
-  const std::string platform = query_text(api().clGetPlatformInfo, property<cl_platform_id>(device, CL_DEVICE_PLATFORM),
-                                          cl_platform_info{CL_PLATFORM_NAME});
+  const std::string platform =
+      query_text(api().clGetPlatformInfo, property<cl_platform_id>(device, CL_DEVICE_PLATFORM),
+                 cl_platform_info{CL_PLATFORM_NAME});
   return {.backend = "opencl",
           .index = index,
           .name = std::string(trim(text(CL_DEVICE_NAME))),
@@ -88,7 +90,8 @@ class OpenClDevice final : public Device {
     }
     cl_int code = CL_SUCCESS;
     cl_mem memory = api().clCreateBuffer(context_.get(), CL_MEM_READ_WRITE, bytes, nullptr, &code);
-    if (code == CL_MEM_OBJECT_ALLOCATION_FAILURE || code == CL_OUT_OF_RESOURCES || code == CL_OUT_OF_HOST_MEMORY) {
+    if (code == CL_MEM_OBJECT_ALLOCATION_FAILURE || code == CL_OUT_OF_RESOURCES ||
+        code == CL_OUT_OF_HOST_MEMORY) {
       throw_out_of_memory("device", purpose, bytes, std::nullopt);
     }
     check(code, "clCreateBuffer");
@@ -123,13 +126,15 @@ class OpenClDevice final : public Device {
     collect_timings();
     cl_kernel function = functions_.at(kernel.entry).get();
     for (cl_uint i = 0; i < arguments.size(); ++i) {
-      check(api().clSetKernelArg(function, i, kernel.entry->parameters[i].bytes, arguments[i]), "clSetKernelArg");
+      check(api().clSetKernelArg(function, i, kernel.entry->parameters[i].bytes, arguments[i]),
+            "clSetKernelArg");
     }
     const std::array<size_t, 3> local{geometry.block.x, geometry.block.y, geometry.block.z};
-    const std::array global{local[0] * geometry.grid.x, local[1] * geometry.grid.y, local[2] * geometry.grid.z};
+    const std::array global{local[0] * geometry.grid.x, local[1] * geometry.grid.y,
+                            local[2] * geometry.grid.z};
     cl_event event = nullptr;
-    check(api().clEnqueueNDRangeKernel(queue_.get(), function, 3, nullptr, global.data(), local.data(), 0, nullptr,
-                                       &event),
+    check(api().clEnqueueNDRangeKernel(queue_.get(), function, 3, nullptr, global.data(), local.data(), 0,
+                                       nullptr, &event),
           "clEnqueueNDRangeKernel");
     pending_.push_back({kernel.entry->name, geometry, Event(event)});
     // Unflushed launches are submitted as one batch, which a display watchdog would time as a whole.
@@ -137,11 +142,13 @@ class OpenClDevice final : public Device {
   }
 
   void copy_to_device(DeviceSpan to, std::span<const std::byte> from) override {
-    check(api().clEnqueueWriteBuffer(queue_.get(), object(to), CL_TRUE, 0, from.size(), from.data(), 0, nullptr, nullptr),
+    check(api().clEnqueueWriteBuffer(queue_.get(), object(to), CL_TRUE, 0, from.size(), from.data(), 0,
+                                     nullptr, nullptr),
           "clEnqueueWriteBuffer");
   }
   void copy_to_host(DeviceSpan from, std::span<std::byte> to) override {
-    check(api().clEnqueueReadBuffer(queue_.get(), object(from), CL_TRUE, 0, to.size(), to.data(), 0, nullptr, nullptr),
+    check(api().clEnqueueReadBuffer(queue_.get(), object(from), CL_TRUE, 0, to.size(), to.data(), 0, nullptr,
+                                    nullptr),
           "clEnqueueReadBuffer");
   }
 
@@ -149,7 +156,8 @@ class OpenClDevice final : public Device {
     for (; !pending_.empty(); pending_.pop_front()) {
       const PendingLaunch& launch = pending_.front();
       cl_int status = CL_QUEUED;
-      check(api().clGetEventInfo(launch.event.get(), CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, nullptr),
+      check(api().clGetEventInfo(launch.event.get(), CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status,
+                                 &status, nullptr),
             "clGetEventInfo");
       if (status > CL_COMPLETE) return;
       check(status, launch.name);
@@ -174,7 +182,8 @@ class OpenClDevice final : public Device {
 bool can_create(fs::path folder) {
   std::error_code error;
   while (folder.has_relative_path() && !fs::exists(folder, error)) folder = folder.parent_path();
-  return fs::is_directory(folder, error) && access(folder.c_str(), W_OK) == 0 && !folder.string().starts_with("/proc");
+  return fs::is_directory(folder, error) && access(folder.c_str(), W_OK) == 0 &&
+         !folder.string().starts_with("/proc");
 }
 
 }  // namespace
@@ -196,7 +205,8 @@ void provide_cache_folder() {
   mkdir(folder.c_str(), 0700);
   // The cache holds code that gets run, so a folder that someone else prepared will not do.
   struct stat status {};
-  if (lstat(folder.c_str(), &status) == 0 && status.st_uid == getuid() && status.st_mode == (S_IFDIR | 0700)) {
+  if (lstat(folder.c_str(), &status) == 0 && status.st_uid == getuid() &&
+      status.st_mode == (S_IFDIR | 0700)) {
     setenv("POCL_CACHE_DIR", folder.c_str(), 0);
   }
 }

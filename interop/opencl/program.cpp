@@ -19,9 +19,10 @@ std::string digest(std::string_view bytes) {
 }
 
 std::string full_source(const Module& module) {
-  return fmt::format("{}{}{}#line 1\n{}", module.needs_fp64 ? "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n" : "",
-                     module.contraction_off ? "#pragma OPENCL FP_CONTRACT OFF\n" : "", embedded::opencl_prelude(),
-                     module.source);
+  return fmt::format("{}{}{}#line 1\n{}",
+                     module.needs_fp64 ? "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n" : "",
+                     module.contraction_off ? "#pragma OPENCL FP_CONTRACT OFF\n" : "",
+                     embedded::opencl_prelude(), module.source);
 }
 
 fs::path cache_path(cl_device_id device, const Module& module, const std::string& source) {
@@ -41,7 +42,8 @@ Program load_cached(cl_context context, cl_device_id device, const fs::path& pat
   } catch (const InputError&) {
     return nullptr;
   }
-  const std::string_view binary = std::string_view(contents).substr(std::min(digest("").size(), contents.size()));
+  const std::string_view binary =
+      std::string_view(contents).substr(std::min(digest("").size(), contents.size()));
   if (binary.empty() || !contents.starts_with(digest(binary))) return nullptr;
   const size_t size = binary.size();
   const auto* bytes = reinterpret_cast<const unsigned char*>(binary.data());
@@ -59,7 +61,8 @@ void store_cached(cl_program program, const fs::path& path) {
     api().clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, nullptr);
     std::string binary(size, '\0');
     char* bytes = binary.data();
-    if (size > 0 && api().clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof bytes, &bytes, nullptr) == 0) {
+    if (size > 0 &&
+        api().clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof bytes, &bytes, nullptr) == 0) {
       write_file(path, digest(binary) + binary);
     }
   } catch (const InputError&) {

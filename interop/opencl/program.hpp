@@ -6,7 +6,8 @@
 
 namespace hatviz::opencl {
 
-/// A cache that is missing, damaged or unwritable only costs the compilation. Throws BackendError with the log.
+/// A cache that is missing, damaged or unwritable only costs the compilation. Throws BackendError with the
+/// log.
 Program build_program(cl_context context, cl_device_id device, const Module& module);
 
 }  // namespace hatviz::opencl

@@ -60,8 +60,8 @@ void colour(Device& device, const KernelVariant& variant, const Field& field, co
   }
   constexpr Dim3 kBlock{32, 8};
   const Dim3 grid{divide_up(shading.image_width, kBlock.x), divide_up(shading.rows, kBlock.y)};
-  device.launch(Kernel(modules::mandel_colour(), "mandel_colour"), {grid, kBlock}, target.pixels, field.counts,
-                field.remainders, palette, shading);
+  device.launch(Kernel(modules::mandel_colour(), "mandel_colour"), {grid, kBlock}, target.pixels,
+                field.counts, field.remainders, palette, shading);
 }
 
 Tally tally(Device& device, const Field& field) {
@@ -71,8 +71,8 @@ Tally tally(Device& device, const Field& field) {
   totals.upload(kZeros);
   const auto samples = static_cast<unsigned>(field.size().area());
   device.launch(Kernel(modules::mandel_colour(), "mandel_tally"),
-                {{divide_up(samples, kBlock * MANDEL_TALLY_RUN)}, {kBlock}}, totals, field.counts, field.remainders,
-                samples, field.view.limit);
+                {{divide_up(samples, kBlock * MANDEL_TALLY_RUN)}, {kBlock}}, totals, field.counts,
+                field.remainders, samples, field.view.limit);
   const std::vector<uint32_t> words = totals.download();
   return {words[0] | uint64_t{words[1]} << 32, words[2]};
 }

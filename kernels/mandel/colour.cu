@@ -11,9 +11,10 @@ struct Rgb {
   float b;
 };
 
-/// How much higher the smooth count is at `other`. The whole parts are subtracted first, while they are exact.
-static __device__ float rise(GLOBAL const unsigned* counts, GLOBAL const unsigned short* remainders, unsigned here,
-                             unsigned other) {
+/// How much higher the smooth count is at `other`. The whole parts are subtracted first, while they are
+/// exact.
+static __device__ float rise(GLOBAL const unsigned* counts, GLOBAL const unsigned short* remainders,
+                             unsigned here, unsigned other) {
   return (float)(int)(counts[other] - counts[here]) +
          (float)(remainders[other] - remainders[here]) * (1.0F / MANDEL_FRACTION_ONE);
 }
@@ -33,28 +34,40 @@ static __device__ struct Rgb shade(GLOBAL const unsigned* counts, GLOBAL const u
   const float left = rise(counts, remainders, here, x > 0 ? here - 1 : here);
   const float right = rise(counts, remainders, here, x + 1 < shading.field_width ? here + 1 : here);
   const float up = rise(counts, remainders, here, y > 0 ? here - shading.field_width : here);
-  const float down = rise(counts, remainders, here, y + 1 < shading.field_rows ? here + shading.field_width : here);
+  const float down =
+      rise(counts, remainders, here, y + 1 < shading.field_rows ? here + shading.field_width : here);
   // One-sided differences see a filament that runs through the sample; central ones would cancel.
   const float gradient2 = 0.5F * (left * left + right * right + up * up + down * down);
+  const float smooth =
+      fmaxf((float)counts[here] + (float)remainders[here] * (1.0F / MANDEL_FRACTION_ONE) + shading.count_bias,
+            0.0F);
+  const float sharp =
+      (smooth + 1) / (smooth + 1 + MANDEL_BLUR_RATE * shading.density * shading.density * gradient2);
   const float facing = 0.5F * ((left - right) * shading.light_x + (up - down) * shading.light_y) *
                        rsqrtf(gradient2 + shading.flatness2);
   const float lit = fmaxf(facing, 0.0F);
   const float diffuse = (1.0F + 0.5F * facing) * (1.0F + 0.5F * facing) * (1.0F - 0.45F * lit);
   const float gloss = 0.12F * (lit * lit) * (lit * lit);
-  const float clear = 1.0F / (1.0F + shading.ink * gradient2);
+  // Outlines spare what is blurred, or dense regions could not be told from the set itself.
+  const float darkest = 0.8F - 0.7F * sharp;
+  const float clear = darkest + (1 - darkest) / (1 + shading.ink * gradient2);
 
-  const float smooth = (float)counts[here] + (float)remainders[here] * (1.0F / MANDEL_FRACTION_ONE);
-  const float cycles = sqrtf(fmaxf(smooth + shading.count_bias, 0.0F)) * shading.density + shading.offset;
-  const unsigned entry = palette[(int)((cycles - floorf(cycles)) * MANDEL_PALETTE_SIZE) & (MANDEL_PALETTE_SIZE - 1)];
-  colour.r += clear * (channel(entry, 0) * (diffuse + gloss) + 0.25F * gloss - shading.interior);
-  colour.g += clear * (channel(entry, 10) * (diffuse + gloss) + 0.25F * gloss - shading.interior);
-  colour.b += clear * (channel(entry, 20) * (diffuse + gloss) + 0.25F * gloss - shading.interior);
+  const float cycles = sqrtf(smooth) * shading.density + shading.offset;
+  const unsigned entry =
+      palette[(int)((cycles - floorf(cycles)) * MANDEL_PALETTE_SIZE) & (MANDEL_PALETTE_SIZE - 1)];
+  const float gain = clear * sharp * (diffuse + gloss);
+  const float lift = clear * (0.25F * gloss - shading.interior);
+  const float blur = clear * (1 - sharp) * (diffuse + gloss);
+  colour.r += channel(entry, 0) * gain + channel(palette[MANDEL_BLUR_ENTRY], 0) * blur + lift;
+  colour.g += channel(entry, 10) * gain + channel(palette[MANDEL_BLUR_ENTRY], 10) * blur + lift;
+  colour.b += channel(entry, 20) * gain + channel(palette[MANDEL_BLUR_ENTRY], 20) * blur + lift;
   return colour;
 }
 
 static __device__ unsigned to_srgb8(float linear) {
   const float v = fminf(linear, 1.0F);
-  return (unsigned)(255 * (v <= 0.0031308F ? 12.92F * v : 1.055F * exp2f(log2f(v) * (1 / 2.4F)) - 0.055F) + 0.5F);
+  return (unsigned)(255 * (v <= 0.0031308F ? 12.92F * v : 1.055F * exp2f(log2f(v) * (1 / 2.4F)) - 0.055F) +
+                    0.5F);
 }
 
 KERNEL void mandel_colour(GLOBAL unsigned* pixels, GLOBAL const unsigned* __restrict__ counts,
@@ -82,7 +95,8 @@ KERNEL void mandel_colour(GLOBAL unsigned* pixels, GLOBAL const unsigned* __rest
 
 // totals[0] and [1] are the low and high words of the iterations done; totals[2] counts the interior samples.
 KERNEL void mandel_tally(GLOBAL unsigned* totals, GLOBAL const unsigned* __restrict__ counts,
-                         GLOBAL const unsigned short* __restrict__ remainders, unsigned samples, unsigned limit) {
+                         GLOBAL const unsigned short* __restrict__ remainders, unsigned samples,
+                         unsigned limit) {
   const unsigned first = (blockIdx.x * blockDim.x + threadIdx.x) * MANDEL_TALLY_RUN;
   unsigned long work = 0;
   unsigned interior = 0;

@@ -85,7 +85,8 @@ class RowPainter {
     std::memcpy(&row.counts[1], counts_ + y * width, width * sizeof *counts_);
     float* fractions = &row.fractions[1];
     const uint16_t* remainders = remainders_ + y * width;
-    for (size_t x = 0; x < width; ++x) fractions[x] = static_cast<float>(remainders[x]) * (1 / MANDEL_FRACTION_ONE);
+    for (size_t x = 0; x < width; ++x)
+      fractions[x] = static_cast<float>(remainders[x]) * (1 / MANDEL_FRACTION_ONE);
     row.counts[0] = row.counts[1];
     row.fractions[0] = row.fractions[1];
     row.counts[width + 1] = row.counts[width];
@@ -102,9 +103,11 @@ class RowPainter {
   void add_row() {
     const MandelShading s = shading_;
     const std::array counts{rows_[0].counts.data(), rows_[1].counts.data(), rows_[2].counts.data()};
-    const std::array fractions{rows_[0].fractions.data(), rows_[1].fractions.data(), rows_[2].fractions.data()};
+    const std::array fractions{rows_[0].fractions.data(), rows_[1].fractions.data(),
+                               rows_[2].fractions.data()};
     const std::array sums{sums_[0].data(), sums_[1].data(), sums_[2].data()};
     const int32_t* palette = palette_;
+    const auto blur_entry = hn::Set(kInts, palette[MANDEL_BLUR_ENTRY]);
     for (size_t x = 0; x < s.field_width; x += kLanes) {
       const auto count = hn::LoadU(kInts, counts[1] + x + 1);
       const auto interior = hn::RebindMask(kFloats, count == hn::Set(kInts, static_cast<int32_t>(s.limit)));
@@ -113,33 +116,39 @@ class RowPainter {
       const auto rise = [&](size_t row, size_t at) HWY_ATTR {
         const hn::RebindToUnsigned<Floats> words;  // which wrap: the limit may be 2³¹
         const auto whole = hn::BitCast(words, hn::LoadU(kInts, counts[row] + at)) - hn::BitCast(words, count);
-        return hn::ConvertTo(kFloats, hn::BitCast(kInts, whole)) + (hn::LoadU(kFloats, fractions[row] + at) - fraction);
+        return hn::ConvertTo(kFloats, hn::BitCast(kInts, whole)) +
+               (hn::LoadU(kFloats, fractions[row] + at) - fraction);
       };
       const Vector left = rise(1, x);
       const Vector right = rise(1, x + 2);
       const Vector up = rise(0, x + 1);
       const Vector down = rise(2, x + 1);
       const Vector gradient2 = all(0.5F) * (left * left + right * right + up * up + down * down);
+      const Vector smooth = hn::Max(hn::ConvertTo(kFloats, count) + fraction + all(s.count_bias), all(0));
+      const Vector sharp =
+          (smooth + all(1)) / (smooth + all(1) + all(MANDEL_BLUR_RATE * s.density * s.density) * gradient2);
       const Vector facing = ((left - right) * all(0.5F * s.light_x) + (up - down) * all(0.5F * s.light_y)) /
                             hn::Sqrt(gradient2 + all(s.flatness2));
       const Vector lit = hn::Max(facing, all(0));
       const Vector tilt = all(1) + all(0.5F) * facing;
       const Vector diffuse = tilt * tilt * (all(1) - all(0.45F) * lit);
       const Vector gloss = all(0.12F) * (lit * lit) * (lit * lit);
-      const Vector clear = all(1) / (all(1) + all(s.ink) * gradient2);
+      const Vector darkest = all(0.8F) - all(0.7F) * sharp;
+      const Vector clear = darkest + (all(1) - darkest) / (all(1) + all(s.ink) * gradient2);
 
-      const Vector smooth = hn::ConvertTo(kFloats, count) + fraction;
-      const Vector cycles = hn::Sqrt(hn::Max(smooth + all(s.count_bias), all(0))) * all(s.density) + all(s.offset);
+      const Vector cycles = hn::Sqrt(smooth) * all(s.density) + all(s.offset);
       const auto index = hn::ConvertTo(kInts, (cycles - hn::Floor(cycles)) * all(MANDEL_PALETTE_SIZE));
       const auto entry = hn::GatherIndex(kInts, palette, index & hn::Set(kInts, MANDEL_PALETTE_SIZE - 1));
       const Vector gain = hn::IfThenZeroElse(interior, clear * (diffuse + gloss) * all(1.0F / (1023 * 1023)));
       const Vector lift = hn::IfThenZeroElse(interior, clear * (all(0.25F) * gloss - all(s.interior)));
-      const auto add = [&](float* sum, Vector base) HWY_ATTR {
-        hn::StoreU(hn::MulAdd(base, gain, lift) + hn::LoadU(kFloats, sum + x), kFloats, sum + x);
+      const auto add = [&](float* sum, Vector base, Vector blurred) HWY_ATTR {
+        hn::StoreU(
+            hn::MulAdd(hn::MulAdd(base - blurred, sharp, blurred), gain, lift) + hn::LoadU(kFloats, sum + x),
+            kFloats, sum + x);
       };
-      add(sums[0], channel<0>(entry));
-      add(sums[1], channel<10>(entry));
-      add(sums[2], channel<20>(entry));
+      add(sums[0], channel<0>(entry), channel<0>(blur_entry));
+      add(sums[1], channel<10>(entry), channel<10>(blur_entry));
+      add(sums[2], channel<20>(entry), channel<20>(blur_entry));
     }
   }
 
@@ -175,7 +184,8 @@ class RowPainter {
         return to_srgb8(kFloats, hn::MulAdd(hn::LoadU(kFloats, &sums_[c][x]), share, grey));
       };
       const auto opaque = hn::Set(kInts, static_cast<int32_t>(0xFF000000U));
-      hn::StoreU(level(0) | hn::ShiftLeft<8>(level(1)) | hn::ShiftLeft<16>(level(2)) | opaque, kInts, &encoded_[x]);
+      hn::StoreU(level(0) | hn::ShiftLeft<8>(level(1)) | hn::ShiftLeft<16>(level(2)) | opaque, kInts,
+                 &encoded_[x]);
     }
   }
 
@@ -195,7 +205,8 @@ void colour_rows(Device& device, const Field& field, DeviceSpan palette, const M
   device.run_tasks("mandel_colour_simd", divide_up(shading.rows, kRowsPerTask), [&](size_t task) HWY_ATTR {
     const unsigned first = shading.first_row + static_cast<unsigned>(task) * kRowsPerTask;
     RowPainter(field, palette, shading)
-        .paint(first, std::min(first + kRowsPerTask, shading.first_row + shading.rows), pixels.host_pointer<uint32_t>());
+        .paint(first, std::min(first + kRowsPerTask, shading.first_row + shading.rows),
+               pixels.host_pointer<uint32_t>());
   });
 }
 
@@ -207,7 +218,8 @@ namespace hatviz::mandel::simd {
 
 HWY_EXPORT(colour_rows);
 
-void colour(Device& device, const Field& field, DeviceSpan palette, const MandelShading& shading, DeviceSpan pixels) {
+void colour(Device& device, const Field& field, DeviceSpan palette, const MandelShading& shading,
+            DeviceSpan pixels) {
   HWY_DYNAMIC_DISPATCH(colour_rows)(device, field, palette, shading, pixels);
 }
 

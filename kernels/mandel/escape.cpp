@@ -76,8 +76,8 @@ void Field::reserve(Device& device, size_t samples) {
 Escaper::Escaper(Device& device, const KernelVariant& variant, double launch_ms)
     : device_(device), variant_(variant), launch_ms_(launch_ms) {}
 
-// A launch is sized for its worst case, since cheap rows say nothing about the next ones. It takes whole orbits
-// if that still leaves enough samples to fill the device, and otherwise pauses them.
+// A launch is sized for its worst case, since cheap rows say nothing about the next ones. It takes whole
+// orbits if that still leaves enough samples to fill the device, and otherwise pauses them.
 void Escaper::start(Field& field, const View& view, Sampling sampling) {
   const Size size = sampling.field_size(view.size);
   if (size.area() > std::min(field.counts.size(), field.remainders.size())) {
@@ -89,12 +89,16 @@ void Escaper::start(Field& field, const View& view, Sampling sampling) {
   if (variant_.is_host_code) rate *= simd::speedup(view.precision);
   const double work = rate * launch_ms_ / 1e3;
   const double fewest_samples = std::max<double>(static_cast<double>(info.threads_to_fill), size.width);
-  first_iterations_ = std::min<double>(view.limit, std::max(kFewestIterations, std::floor(work / fewest_samples)));
-  band_rows_ = static_cast<unsigned>(std::clamp<double>(work / first_iterations_ / size.width, 1, size.height));
-  if (band_rows_ > kBlock.y && static_cast<int>(band_rows_) < size.height) band_rows_ -= band_rows_ % kBlock.y;
+  first_iterations_ =
+      std::min<double>(view.limit, std::max(kFewestIterations, std::floor(work / fewest_samples)));
+  band_rows_ =
+      static_cast<unsigned>(std::clamp<double>(work / first_iterations_ / size.width, 1, size.height));
+  if (band_rows_ > kBlock.y && static_cast<int>(band_rows_) < size.height)
+    band_rows_ -= band_rows_ % kBlock.y;
   band_rows_ = std::min(band_rows_, 65535 * kBlock.y);
 
-  const size_t paused_bytes = first_iterations_ < view.limit ? sizeof(double) * 2 * band_rows_ * size.width : 1;
+  const size_t paused_bytes =
+      first_iterations_ < view.limit ? sizeof(double) * 2 * band_rows_ * size.width : 1;
   if (paused_.size() < paused_bytes) paused_.reserve(device_, paused_bytes, "paused orbits");
 
   field_ = &field;
@@ -129,7 +133,8 @@ void Escaper::step() {
   // That bound needs only a clock: nothing is read back to learn how many are left.
   device_.finish();
   band_.from = band_.until;
-  iterations_ = std::max(first_iterations_, std::floor(iterations_ * launch_ms_ / std::max(watch.elapsed_ms(), 1e-3)));
+  iterations_ =
+      std::max(first_iterations_, std::floor(iterations_ * launch_ms_ / std::max(watch.elapsed_ms(), 1e-3)));
 }
 
 void Escaper::fill(Field& field, const View& view, Sampling sampling) {

@@ -1,9 +1,9 @@
 // Escape counts, one thread per sample. Compiled twice, with REAL as float and as double.
 //
-// An iteration is one addition and three fused multiply-adds, in the order of advance() below. Every back end and
-// the reference round in exactly these places, so their counts are equal, not merely close. The kernels touch
-// memory once per sample and are bound by the arithmetic units; the only loss is the lanes of a warp that wait
-// for its slowest sample, so a warp covers an 8×4 patch, whose counts are more alike than a row's.
+// An iteration is one addition and three fused multiply-adds, in the order of advance() below. Every back end
+// and the reference round in exactly these places, so their counts are equal, not merely close. The kernels
+// touch memory once per sample and are bound by the arithmetic units; the only loss is the lanes of a warp
+// that wait for its slowest sample, so a warp covers an 8×4 patch, whose counts are more alike than a row's.
 #include "kernels/mandel/layout.h"
 
 struct Complex {
@@ -38,14 +38,16 @@ static __device__ REAL norm2(struct Complex z) {
 }
 
 /// Starts this thread's orbit, or picks it up where the last launch left it. False if there is nothing to do.
-static __device__ bool begin(struct Orbit* orbit, GLOBAL const unsigned* counts, GLOBAL const struct Complex* paused,
-                             struct MandelBand band, struct Plane plane) {
+static __device__ bool begin(struct Orbit* orbit, GLOBAL const unsigned* counts,
+                             GLOBAL const struct Complex* paused, struct MandelBand band,
+                             struct Plane plane) {
   const unsigned column = blockIdx.x * blockDim.x + threadIdx.x;
   const unsigned row = blockIdx.y * blockDim.y + threadIdx.y;
   if (column >= band.width || row >= band.rows) return false;
   const struct Complex origin = {0, 0};
-  const struct Complex point = {plane.centre.x + ((REAL)column - plane.middle.x) * plane.spacing,
-                                plane.centre.y - ((REAL)(band.first_row + row) - plane.middle.y) * plane.spacing};
+  const struct Complex point = {
+      plane.centre.x + ((REAL)column - plane.middle.x) * plane.spacing,
+      plane.centre.y - ((REAL)(band.first_row + row) - plane.middle.y) * plane.spacing};
   orbit->slot = row * band.width + column;
   orbit->sample = band.first_row * band.width + orbit->slot;
   orbit->n = band.from;
@@ -57,8 +59,8 @@ static __device__ bool begin(struct Orbit* orbit, GLOBAL const unsigned* counts,
   return true;
 }
 
-static __device__ void store_interior(struct Orbit orbit, GLOBAL unsigned* counts, GLOBAL unsigned short* remainders,
-                                      unsigned limit) {
+static __device__ void store_interior(struct Orbit orbit, GLOBAL unsigned* counts,
+                                      GLOBAL unsigned short* remainders, unsigned limit) {
   counts[orbit.sample] = limit;
   remainders[orbit.sample] =
       (unsigned short)((__float_as_uint((float)(orbit.n + 1)) >> MANDEL_WORK_SHIFT) - MANDEL_WORK_BIAS);
@@ -86,10 +88,11 @@ static __device__ void finish(struct Orbit orbit, GLOBAL unsigned* counts, GLOBA
 }
 
 // The textbook loop. The test costs three more instructions a step, and a branch that must wait for them.
-KERNEL void mandel_plain(GLOBAL unsigned* counts, GLOBAL unsigned short* remainders, GLOBAL struct Complex* paused,
-                         struct MandelBand band, struct Plane plane) {
+KERNEL void mandel_plain(GLOBAL unsigned* counts, GLOBAL unsigned short* remainders,
+                         GLOBAL struct Complex* paused, struct MandelBand band, struct Plane plane) {
   struct Orbit orbit;
-  if (begin(&orbit, counts, paused, band, plane)) finish(orbit, counts, remainders, paused, band, plane.radius2);
+  if (begin(&orbit, counts, paused, band, plane))
+    finish(orbit, counts, remainders, paused, band, plane.radius2);
 }
 
 /// Inside the cardioid or the period-2 disc, by a margin that rounding cannot cross.
@@ -104,10 +107,10 @@ static __device__ bool is_in_main_bulbs(struct Complex c) {
 #define STRIDE 16
 
 // The idea: test once in 16 steps, and when a stride overshoots, go back and repeat it step by step. Two
-// shortcuts end interior samples early without changing any count: the main bulbs, and an orbit that returns to
-// an earlier value bit for bit, which it will then do for ever (Brent's cycle search).
-KERNEL void mandel_strided(GLOBAL unsigned* counts, GLOBAL unsigned short* remainders, GLOBAL struct Complex* paused,
-                           struct MandelBand band, struct Plane plane) {
+// shortcuts end interior samples early without changing any count: the main bulbs, and an orbit that returns
+// to an earlier value bit for bit, which it will then do for ever (Brent's cycle search).
+KERNEL void mandel_strided(GLOBAL unsigned* counts, GLOBAL unsigned short* remainders,
+                           GLOBAL struct Complex* paused, struct MandelBand band, struct Plane plane) {
   struct Orbit orbit;
   if (!begin(&orbit, counts, paused, band, plane)) return;
   bool trapped = band.is_julia == 0 && is_in_main_bulbs(orbit.c);

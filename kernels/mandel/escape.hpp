@@ -11,7 +11,8 @@ namespace hatviz::mandel {
 /// From the plainest to the fastest.
 std::span<const KernelVariant> variants();
 
-/// Whether the variant rounds multiply-adds once on this machine. Only `simd`, without FMA hardware, does not.
+/// Whether the variant rounds multiply-adds once on this machine. Only `simd`, without FMA hardware, does
+/// not.
 bool fuses(const KernelVariant& variant);
 
 /// Loads what the variant needs, so that timed runs do not.

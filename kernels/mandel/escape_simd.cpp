@@ -1,9 +1,10 @@
 // Escape counts on the CPU.
 //
-// An iteration is four instructions that wait for each other, so one vector alone leaves the core idle most of
-// the time: six are interleaved. The idea that keeps their lanes full: a few thousand samples advance together,
-// a stride at a time and without tests, and after each stride those that escaped leave the queue. At the end,
-// the leavers repeat their last stride with tests, which gives the exact counts. Bound by the FMA units.
+// An iteration is four instructions that wait for each other, so one vector alone leaves the core idle most
+// of the time: six are interleaved. The idea that keeps their lanes full: a few thousand samples advance
+// together, a stride at a time and without tests, and after each stride those that escaped leave the queue.
+// At the end, the leavers repeat their last stride with tests, which gives the exact counts. Bound by the FMA
+// units.
 #include <algorithm>
 #include <bit>
 #include <cstring>
@@ -85,7 +86,9 @@ class Chunk {
   static constexpr Tag kTag{};
   static constexpr size_t kLanes = hn::MaxLanes(Tag{});
 
-  static HWY_INLINE Vector load(const std::array<Real, kRoom>& values, size_t i) { return hn::Load(kTag, &values[i]); }
+  static HWY_INLINE Vector load(const std::array<Real, kRoom>& values, size_t i) {
+    return hn::Load(kTag, &values[i]);
+  }
   static HWY_INLINE Vector all(Real value) { return hn::Set(kTag, value); }
   static HWY_INLINE Vector norm2(Vector x, Vector y) { return hn::MulAdd(x, x, y * y); }
 
@@ -121,7 +124,8 @@ class Chunk {
     live_.size = count_;
   }
 
-  /// Takes up to `steps` tested steps. For each entry, leaves the steps it took in taken_ and its last |z|² in size2_.
+  /// Takes up to `steps` tested steps. For each entry, leaves the steps it took in taken_ and its last |z|²
+  /// in size2_.
   void settle(Queue<Real>& queue, unsigned steps) {
     constexpr size_t kGroup = 3;
     const Vector radius2 = all(plane_.radius2);
@@ -211,7 +215,8 @@ class Chunk {
         landmark_due = n_ + std::min(n_ - band_.from + kHeadSteps, band_.until - n_);
       }
       // A leaver wastes up to a stride and then repeats it, so strides grow with the work already done.
-      const unsigned wanted = band_.escape_is_final != 0 ? std::clamp(n_ / 24 * 6, kHeadSteps, kLongestStride) : 1;
+      const unsigned wanted =
+          band_.escape_is_final != 0 ? std::clamp(n_ / 24 * 6, kHeadSteps, kLongestStride) : 1;
       const unsigned stride = std::min(wanted, band_.until - n_);
       size_t leaving = 0;
       size_t i = 0;
@@ -222,7 +227,8 @@ class Chunk {
     }
   }
 
-  /// Notes in leaving_ the entries that escaped or closed a cycle: twice the position, plus one for an escape.
+  /// Notes in leaving_ the entries that escaped or closed a cycle: twice the position, plus one for an
+  /// escape.
   template <size_t kGroup>
   HWY_INLINE void take_stride(size_t i, unsigned stride, size_t& leaving) {
     Vector x[kGroup], y[kGroup];
@@ -247,7 +253,8 @@ class Chunk {
       const uint64_t escaped = ~bits_of(inside);
       for (uint64_t lanes = bits_of(hn::Not(staying)); lanes != 0; lanes &= lanes - 1) {
         const size_t lane = std::countr_zero(lanes);
-        if (i + lane < live_.size) leaving_[leaving++] = static_cast<uint32_t>(2 * (i + lane) + (escaped >> lane & 1));
+        if (i + lane < live_.size)
+          leaving_[leaving++] = static_cast<uint32_t>(2 * (i + lane) + (escaped >> lane & 1));
       }
     }
   }
@@ -310,9 +317,11 @@ class Chunk {
     for (size_t i = begin; i < end; i += hn::Lanes(floats)) {
       const auto outcome = hn::LoadU(floats, &outcome_[i]);
       const auto fraction = hn::Clamp(top - log2_of(floats, log2_of(floats, outcome)), hn::Zero(floats), one);
-      const auto work = hn::ShiftRight<MANDEL_WORK_SHIFT>(hn::BitCast(ints, outcome)) - hn::Set(ints, MANDEL_WORK_BIAS);
-      auto remainder = hn::IfThenElse(hn::LoadU(ints, reinterpret_cast<const int32_t*>(counts_ + i)) == limit, work,
-                                      hn::ConvertTo(ints, fraction * hn::Set(floats, MANDEL_FRACTION_ONE)));
+      const auto work =
+          hn::ShiftRight<MANDEL_WORK_SHIFT>(hn::BitCast(ints, outcome)) - hn::Set(ints, MANDEL_WORK_BIAS);
+      auto remainder =
+          hn::IfThenElse(hn::LoadU(ints, reinterpret_cast<const int32_t*>(counts_ + i)) == limit, work,
+                         hn::ConvertTo(ints, fraction * hn::Set(floats, MANDEL_FRACTION_ONE)));
       if (resumed) {
         remainder = hn::IfThenElse(hn::BitCast(ints, outcome) == hn::Zero(ints),
                                    hn::PromoteTo(ints, hn::LoadU(shorts, remainders_ + i)), remainder);
@@ -339,20 +348,24 @@ class Chunk {
 };
 
 template <class Real>
-void escape_band(Device& device, Field& field, DeviceSpan paused, const MandelBand& band, const Plane<Real>& plane) {
+void escape_band(Device& device, Field& field, DeviceSpan paused, const MandelBand& band,
+                 const Plane<Real>& plane) {
   const size_t samples = size_t{band.width} * band.rows;
   // Several chunks for each thread, so that the last one to finish does not keep the others waiting.
-  const size_t chunk = std::clamp<size_t>(samples / (32 * static_cast<size_t>(device.info().units)) / 96 * 96, 192, kChunk);
+  const size_t chunk =
+      std::clamp<size_t>(samples / (32 * static_cast<size_t>(device.info().units)) / 96 * 96, 192, kChunk);
   device.run_tasks("mandel_simd", divide_up(samples, chunk), [&](size_t task) HWY_ATTR {
     Chunk<Real>(field, paused, band, plane, task * chunk, std::min(chunk, samples - task * chunk)).run();
   });
 }
 
-void escape_float(Device& device, Field& field, DeviceSpan paused, const MandelBand& band, const Plane<float>& plane) {
+void escape_float(Device& device, Field& field, DeviceSpan paused, const MandelBand& band,
+                  const Plane<float>& plane) {
   escape_band(device, field, paused, band, plane);
 }
 
-void escape_double(Device& device, Field& field, DeviceSpan paused, const MandelBand& band, const Plane<double>& plane) {
+void escape_double(Device& device, Field& field, DeviceSpan paused, const MandelBand& band,
+                   const Plane<double>& plane) {
   escape_band(device, field, paused, band, plane);
 }
 
@@ -386,11 +399,13 @@ double speedup(Precision precision) {
   return static_cast<double>(HWY_DYNAMIC_DISPATCH(float_lanes)()) * (precision == Precision::float32 ? 4 : 2);
 }
 
-void escape(Device& device, Field& field, DeviceSpan paused, const MandelBand& band, const Plane<float>& plane) {
+void escape(Device& device, Field& field, DeviceSpan paused, const MandelBand& band,
+            const Plane<float>& plane) {
   HWY_DYNAMIC_DISPATCH(escape_float)(device, field, paused, band, plane);
 }
 
-void escape(Device& device, Field& field, DeviceSpan paused, const MandelBand& band, const Plane<double>& plane) {
+void escape(Device& device, Field& field, DeviceSpan paused, const MandelBand& band,
+            const Plane<double>& plane) {
   HWY_DYNAMIC_DISPATCH(escape_double)(device, field, paused, band, plane);
 }
 

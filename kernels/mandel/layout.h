@@ -15,6 +15,10 @@
 
 // A palette entry holds the square roots of linear red, green and blue in ten bits each, red lowest.
 #define MANDEL_PALETTE_SIZE 4096
+// Where the palette turns by much between neighbouring samples, their colours are noise, and fade to this
+// entry. They are half faded at a sixth of a cycle: (d cycles)² = density² · gradient² / 4n, and 6² / 4 = 9.
+#define MANDEL_BLUR_ENTRY (MANDEL_PALETTE_SIZE / 2)
+#define MANDEL_BLUR_RATE 9.0F
 
 /// One launch's share of a field: some rows, and some iterations.
 struct MandelBand {
@@ -35,7 +39,7 @@ struct MandelShading {
   unsigned first_row;  // of the image
   unsigned rows;
   unsigned field_width;
-  unsigned field_rows;  // that are ready
+  unsigned field_rows;         // that are ready
   unsigned samples_per_pixel;  // along each axis
   unsigned pixels_per_sample;  // likewise; one of the two is 1
   unsigned limit;

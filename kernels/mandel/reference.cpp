@@ -13,9 +13,11 @@ using Rgb = std::array<double, 3>;
 template <class Real>
 Samples escape_in(const View& view, Sampling sampling, bool fused) {
   const auto mul_add = [fused](Real a, Real b, Real c) { return fused ? std::fma(a, b, c) : a * b + c; };
-  const auto spacing = static_cast<Real>(view.pixel_size * sampling.pixels_per_sample / sampling.samples_per_pixel);
+  const auto spacing =
+      static_cast<Real>(view.pixel_size * sampling.pixels_per_sample / sampling.samples_per_pixel);
   const auto from_middle = [&](int index, int pixels) {
-    return static_cast<Real>(index + 0.5 - pixels * sampling.samples_per_pixel / (2.0 * sampling.pixels_per_sample));
+    return static_cast<Real>(index + 0.5 -
+                             pixels * sampling.samples_per_pixel / (2.0 * sampling.pixels_per_sample));
   };
   const auto radius2 = static_cast<Real>(view.escape_radius * view.escape_radius);
   const Size size = sampling.field_size(view.size);
@@ -60,7 +62,8 @@ Rgb shade(const View& view, Sampling sampling, const Samples& samples, const Loo
           std::span<const uint32_t> palette, int column, int row) {
   const Size size = sampling.field_size(view.size);
   const auto index = [&](int x, int y) {
-    return static_cast<size_t>(std::clamp(y, 0, size.height - 1)) * size.width + std::clamp(x, 0, size.width - 1);
+    return static_cast<size_t>(std::clamp(y, 0, size.height - 1)) * size.width +
+           std::clamp(x, 0, size.width - 1);
   };
   const auto height = [&](int dx, int dy) {
     const size_t i = index(column + dx, row + dy);
@@ -79,25 +82,36 @@ Rgb shade(const View& view, Sampling sampling, const Samples& samples, const Loo
   const std::complex<double> gradient =
       std::complex(height(1, 0) - height(-1, 0), height(0, -1) - height(0, 1)) / (2 * sampling.spacing());
   const std::complex<double> light = std::polar(look.relief, look.light_degrees * std::numbers::pi / 180);
-  const double facing = -(gradient * std::conj(light)).real() / std::hypot(steepness, kSlopeScale / view.size.height);
+  const double smooth = std::max(0.0, here - std::log2(std::log2(view.escape_radius)));
+  const double cycles_per_sample =
+      kCyclesPerRoot * look.density * steepness * sampling.spacing() / (2 * std::sqrt(smooth + 1));
+  const double sharp = 1 / (1 + std::pow(6 * cycles_per_sample, 2));
+  const double facing =
+      -(gradient * std::conj(light)).real() / std::hypot(steepness, kSlopeScale / view.size.height);
   const double lit = std::max(facing, 0.0);
   const double diffuse = std::pow(1 + facing / 2, 2) * (1 - 0.45 * lit);
   const double gloss = 0.12 * std::pow(lit, 4);
-  const double clear = 1 / (1 + std::pow(look.outline * std::numbers::ln2 * steepness, 2));
+  const double clear = std::lerp(std::lerp(0.8, 0.1, sharp), 1.0,
+                                 1 / (1 + std::pow(look.outline * std::numbers::ln2 * steepness, 2)));
 
-  const double smooth = std::max(0.0, here - std::log2(std::log2(view.escape_radius)));
   const double cycles = std::sqrt(smooth) * kCyclesPerRoot * look.density + look.offset;
-  const auto position = static_cast<size_t>((cycles - std::floor(cycles)) * static_cast<double>(palette.size()));
+  const auto position =
+      static_cast<size_t>((cycles - std::floor(cycles)) * static_cast<double>(palette.size()));
   for (size_t c = 0; c < colour.size(); ++c) {
-    const double base = std::pow((palette[position % palette.size()] >> (10 * c) & 1023) / 1023.0, 2);
-    colour[c] = std::lerp(kInteriorGrey, base * (diffuse + gloss) + gloss / 4, clear);
+    const auto entry = [&](size_t i) {
+      return std::pow((palette[i % palette.size()] >> (10 * c) & 1023) / 1023.0, 2);
+    };
+    colour[c] = std::lerp(
+        kInteriorGrey,
+        std::lerp(entry(palette.size() / 2), entry(position), sharp) * (diffuse + gloss) + gloss / 4, clear);
   }
   return colour;
 }
 
 uint32_t encode(double linear) {
   const double v = std::min(linear, 1.0);
-  return static_cast<uint32_t>(std::lround(255 * (v <= 0.0031308 ? 12.92 * v : 1.055 * std::pow(v, 1 / 2.4) - 0.055)));
+  return static_cast<uint32_t>(
+      std::lround(255 * (v <= 0.0031308 ? 12.92 * v : 1.055 * std::pow(v, 1 / 2.4) - 0.055)));
 }
 
 }  // namespace
@@ -118,8 +132,9 @@ std::vector<uint32_t> colour(const View& view, Sampling sampling, const Samples&
     for (int x = 0; x < view.size.width; ++x) {
       Rgb mean{};
       for (int k = 0; k < n * n; ++k) {
-        const Rgb sample = shade(view, sampling, samples, look, palette, (x * n + k % n) / sampling.pixels_per_sample,
-                                 (y * n + k / n) / sampling.pixels_per_sample);
+        const Rgb sample =
+            shade(view, sampling, samples, look, palette, (x * n + k % n) / sampling.pixels_per_sample,
+                  (y * n + k / n) / sampling.pixels_per_sample);
         for (size_t c = 0; c < mean.size(); ++c) mean[c] += sample[c] / (n * n);
       }
       pixels.push_back(encode(mean[0]) | encode(mean[1]) << 8 | encode(mean[2]) << 16 | 0xFF000000U);

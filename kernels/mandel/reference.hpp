@@ -1,4 +1,5 @@
-// The oracle: mandel by its definition, one sample after another, with no shortcut and no code from the kernels.
+// The oracle: mandel by its definition, one sample after another, with no shortcut and no code from the
+// kernels.
 #pragma once
 
 #include <span>

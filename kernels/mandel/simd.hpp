@@ -9,8 +9,11 @@ bool has_fma();
 /// About how many times as fast as scalar code escape() is.
 double speedup(Precision precision);
 
-void escape(Device& device, Field& field, DeviceSpan paused, const MandelBand& band, const Plane<float>& plane);
-void escape(Device& device, Field& field, DeviceSpan paused, const MandelBand& band, const Plane<double>& plane);
-void colour(Device& device, const Field& field, DeviceSpan palette, const MandelShading& shading, DeviceSpan pixels);
+void escape(Device& device, Field& field, DeviceSpan paused, const MandelBand& band,
+            const Plane<float>& plane);
+void escape(Device& device, Field& field, DeviceSpan paused, const MandelBand& band,
+            const Plane<double>& plane);
+void colour(Device& device, const Field& field, DeviceSpan palette, const MandelShading& shading,
+            DeviceSpan pixels);
 
 }  // namespace hatviz::mandel::simd

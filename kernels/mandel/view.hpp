@@ -46,7 +46,8 @@ struct Look {
   double offset = 0;   ///< in palette cycles
   double relief = 0;   ///< 0 to 1
   double light_degrees = 135;
-  double outline = 0;  ///< the distance from the set, in pixels, at which a colour is half as bright
+  double outline = 0;  ///< the distance from the set, in pixels, at which a colour is darkened by half as
+                       ///< much as at the set
 
   bool operator==(const Look&) const = default;
 };

@@ -2,8 +2,8 @@
 
 namespace hatviz::mandel {
 
-void run_yardstick(uint32_t* counts, int width, int height, double re, double im, double pixel_size, uint32_t limit,
-                   double escape_radius) {
+void run_yardstick(uint32_t* counts, int width, int height, double re, double im, double pixel_size,
+                   uint32_t limit, double escape_radius) {
   for (int row = 0; row < height; ++row) {
     for (int column = 0; column < width; ++column) {
       const double cx = re + (column + 0.5 - width / 2.0) * pixel_size;

@@ -11,14 +11,15 @@ constexpr unsigned kBlock = 256;
 }  // namespace
 
 void run_fma_chains(Device& device, Buffer<double>& sums, unsigned rounds, double factor, double addend) {
-  device.launch(Kernel(modules::peak_double(), "peak_fma"), {{static_cast<unsigned>(sums.size() / kBlock)}, {kBlock}},
-                sums, rounds, factor, addend);
+  device.launch(Kernel(modules::peak_double(), "peak_fma"),
+                {{static_cast<unsigned>(sums.size() / kBlock)}, {kBlock}}, sums, rounds, factor, addend);
 }
 
 double measure_double_fma_rate(Device& device) {
   constexpr double kLaunchSeconds = 0.025;
   constexpr int kLaunches = 12;  // enough for the clocks to rise
-  Buffer<double> sums(device, divide_up<uint64_t>(4 * device.info().threads_to_fill, kBlock) * kBlock, "the FMA loop");
+  Buffer<double> sums(device, divide_up<uint64_t>(4 * device.info().threads_to_fill, kBlock) * kBlock,
+                      "the FMA loop");
   const double fmas_per_round = static_cast<double>(sums.size()) * kFmasPerRound;
   const auto rounds =
       static_cast<unsigned>(std::max(1.0, device.info().double_fma_per_s * kLaunchSeconds / fmas_per_round));

@@ -35,7 +35,10 @@ Scene scene_of(Size size) {
 class Contender {
  public:
   Contender(std::shared_ptr<Device> device, const KernelVariant& kernel, Size size)
-      : device_(std::move(device)), kernel_(kernel), view_(view_of(scene_of(size))), escaper_(*device_, kernel) {
+      : device_(std::move(device)),
+        kernel_(kernel),
+        view_(view_of(scene_of(size))),
+        escaper_(*device_, kernel) {
     field_.reserve(*device_, size.area());
     prepare(*device_, kernel, view_.precision);
   }
@@ -50,14 +53,21 @@ class Contender {
   }
 
   double best_ms() const { return best_ms_; }
-  double iterations_per_s() const { return 1e3 * static_cast<double>(tally(*device_, field_).iterations) / best_ms_; }
+  double iterations_per_s() const {
+    return 1e3 * static_cast<double>(tally(*device_, field_).iterations) / best_ms_;
+  }
   std::vector<uint32_t> counts() const { return field_.counts.download(view_.size.area()); }
 
   Benchmark::Timing timing() const {
     const DeviceInfo& device = device_->info();
     const std::string threads = device.is_host ? fmt::format(", {} {}", device.units, device.unit_name) : "";
-    return {fmt::format("{} {}, {}x{}{}", device.backend, kernel_.name, view_.size.width, view_.size.height, threads),
-            device.name, device.emulated, best_ms_, iterations_per_s() / 1e9, "Giter/s"};
+    return {fmt::format("{} {}, {}x{}{}", device.backend, kernel_.name, view_.size.width, view_.size.height,
+                        threads),
+            device.name,
+            device.emulated,
+            best_ms_,
+            iterations_per_s() / 1e9,
+            "Giter/s"};
   }
 
  private:
@@ -101,9 +111,11 @@ void measure_cpu(Benchmark& result, const BenchmarkRequest& request) {
   result.timings.push_back({"plain double loop, 640x360, 1 thread", processor_name(), false, plain_ms,
                             iterations / plain_ms / 1e6, "Giter/s"});
   for (const auto& contender : contenders) result.timings.push_back(contender->timing());
-  result.ratios.push_back({"cpu, one thread, against the plain loop", plain_ms / contenders[0]->best_ms(), 10});
+  result.ratios.push_back(
+      {"cpu, one thread, against the plain loop", plain_ms / contenders[0]->best_ms(), 10});
   if (contenders.size() > 1) {
-    result.ratios.push_back({"cpu, two threads against one", contenders[0]->best_ms() / contenders[1]->best_ms(), 1.8});
+    result.ratios.push_back(
+        {"cpu, two threads against one", contenders[0]->best_ms() / contenders[1]->best_ms(), 1.8});
   } else {
     result.skipped.emplace_back("cpu, two threads: only one is available");
   }
@@ -134,7 +146,8 @@ void measure_device(Benchmark& result, const std::shared_ptr<Device>& device, in
   const DeviceInfo& about = device->info();
   const Size size = about.is_gpu ? kGpuSize : kSmallSize;
   const double peak = peak::measure_double_fma_rate(*device);
-  result.timings.push_back({about.backend + " FMA loop", about.name, about.emulated, {}, peak / 1e9, "Ginstr/s"});
+  result.timings.push_back(
+      {about.backend + " FMA loop", about.name, about.emulated, {}, peak / 1e9, "Ginstr/s"});
   double best_rate = 0;
   for (const KernelVariant& kernel : variants()) {
     if (!kernel.runs_on(about)) continue;

@@ -6,10 +6,11 @@
 
 namespace hatviz::mandel {
 
-/// Counts must be equal. Colours, computed in float with each device's own logarithms, may be this many levels off.
+/// Counts must be equal. Colours, computed in float with each device's own logarithms, may be this many
+/// levels off.
 constexpr int kColourTolerance = 2;
 
-CheckResult check_picture(const Field& field, const KernelVariant& kernel, const Look& look, const PaletteTable& palette,
-                          std::span<const uint32_t> pixels);
+CheckResult check_picture(const Field& field, const KernelVariant& kernel, const Look& look,
+                          const PaletteTable& palette, std::span<const uint32_t> pixels);
 
 }  // namespace hatviz::mandel

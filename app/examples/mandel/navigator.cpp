@@ -59,11 +59,19 @@ class PlaneNavigator final : public Navigator {
     };
     const double scale = pixel_size(drawn) / pixel_size(wanted);
     Params same_viewpoint = drawn.params;
-    for (const char* name : {"re", "im", "zoom"}) same_viewpoint.set(name, wanted.params.get<std::string>(name));
+    for (const char* name : {"re", "im", "zoom"})
+      same_viewpoint.set(name, wanted.params.get<std::string>(name));
     return Placement{scale,
                      {(wanted.size.width - drawn.size.width * scale) / 2 + pixels_apart("re"),
                       (wanted.size.height - drawn.size.height * scale) / 2 - pixels_apart("im")},
                      same_viewpoint == wanted.params && look_of(drawn) == look_of(wanted)};
+  }
+
+  std::string name_view(const Params& params) const override {
+    const bool is_julia = params.get<bool>("julia");
+    return fmt::format("{}{:.3f}, {:.3f} ×{:.2g}", is_julia ? "Julia " : "",
+                       params.number(is_julia ? "julia-re" : "re"),
+                       params.number(is_julia ? "julia-im" : "im"), params.number("zoom"));
   }
 
   std::string_view pick_help() const override { return "Julia set of this point, and back"; }
@@ -71,8 +79,10 @@ class PlaneNavigator final : public Navigator {
   Params picked(const Scene& scene, Point pointer) const override {
     const Params& params = scene.params;
     if (params.get<bool>("julia")) {
-      return info().assign(params, {{"julia", "false"}, {"re", to_text(params["julia-re"])},
-                                    {"im", to_text(params["julia-im"])}, {"zoom", "8"}});
+      return info().assign(params, {{"julia", "false"},
+                                    {"re", to_text(params["julia-re"])},
+                                    {"im", to_text(params["julia-im"])},
+                                    {"zoom", "8"}});
     }
     Scene there = scene;
     const Point offset = from_middle(scene, pointer);
@@ -81,16 +91,19 @@ class PlaneNavigator final : public Navigator {
     const auto constant = [&](std::string_view name) {
       return to_text(std::clamp(there.params.number(name), range.low, range.high));
     };
-    return info().assign(params, {{"julia", "true"}, {"julia-re", constant("re")}, {"julia-im", constant("im")}});
+    return info().assign(params,
+                         {{"julia", "true"}, {"julia-re", constant("re")}, {"julia-im", constant("im")}});
   }
 
   std::optional<Preview> preview(const Scene& scene, Point pointer) const override {
     if (scene.params.get<bool>("julia")) return std::nullopt;
-    const Params params = info().assign(picked(scene, pointer), {{"max-iter", "500"}, {"samples", "2"},
-                                                                 {"precision", "float"}, {"zoom", "1.5"}});
+    const Params params =
+        info().assign(picked(scene, pointer),
+                      {{"max-iter", "500"}, {"samples", "2"}, {"precision", "float"}, {"zoom", "1.5"}});
     const double im = params.number("julia-im");
-    return Preview{params, "Julia set",
-                   fmt::format("{:.4f} {} {:.4f}i", params.number("julia-re"), im < 0 ? '-' : '+', std::abs(im))};
+    return Preview{
+        params, "Julia",
+        fmt::format("{:.4f} {} {:.4f}i", params.number("julia-re"), im < 0 ? '-' : '+', std::abs(im))};
   }
 };
 

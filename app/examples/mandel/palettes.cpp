@@ -62,8 +62,8 @@ Triple to_perceptual(uint32_t srgb) {
 class Curve {
  public:
   explicit Curve(std::string_view name) {
-    const auto* palette =
-        std::find_if(kPalettes.begin(), kPalettes.end(), [&](const Palette& known) { return known.name == name; });
+    const auto* palette = std::find_if(kPalettes.begin(), kPalettes.end(),
+                                       [&](const Palette& known) { return known.name == name; });
     if (palette == kPalettes.end()) throw std::logic_error("there is no such palette");
     for (const uint32_t stop : palette->stops) stops_.push_back(to_perceptual(stop));
   }
@@ -73,7 +73,8 @@ class Curve {
     const double scaled = position * static_cast<double>(stops_.size());
     const auto segment = static_cast<size_t>(scaled);
     const double t = scaled - static_cast<double>(segment);
-    const std::array weights{t * ((2 - t) * t - 1), t * t * (3 * t - 5) + 2, t * ((4 - 3 * t) * t + 1), t * t * (t - 1)};
+    const std::array weights{t * ((2 - t) * t - 1), t * t * (3 * t - 5) + 2, t * ((4 - 3 * t) * t + 1),
+                             t * t * (t - 1)};
     Triple cones{};
     for (size_t k = 0; k < weights.size(); ++k) {
       const Triple& stop = stops_[(segment + stops_.size() + k - 1) % stops_.size()];

@@ -13,11 +13,12 @@ namespace {
 
 using Kind = Parameter::Kind;
 
-/// Rounding moves each sample by a few units in the last place. With 256 of them to a pixel, that is invisible.
+/// Rounding moves each sample by a few units in the last place. With 256 of them to a pixel, that is
+/// invisible.
 constexpr double kFinestFloatPixel = 0x1p-15;
 
-/// Counts near the boundary grow about with the square of the depth. It is a formula, not a search, so that the
-/// same parameters give the same picture at every size and on every device.
+/// Counts near the boundary grow about with the square of the depth. It is a formula, not a search, so that
+/// the same parameters give the same picture at every size and on every device.
 uint32_t automatic_limit(double zoom) {
   const double depth = std::max(0.0, std::log10(zoom));
   return 100 * static_cast<uint32_t>(std::lround(10 + 4 * depth * depth));
@@ -69,7 +70,7 @@ std::span<const Parameter> parameters() {
        .help = "Slope shading: lights the counts as a landscape"},
       {.name = "light", .label = "Light", .group = "Colour", .initial = "125", .range = {0, 360}, .slider = {0, 360},
        .unit = "degrees", .help = "Where the light comes from, anticlockwise from the right"},
-      {.name = "outline", .label = "Outline", .group = "Colour", .initial = "0.25", .range = {0, 8}, .slider = {0, 2},
+      {.name = "outline", .label = "Outline", .group = "Colour", .initial = "0.12", .range = {0, 8}, .slider = {0, 1},
        .unit = "pixels", .help = "Darkens the colours this near the set, which draws its filaments"},
   };
   // clang-format on
@@ -112,7 +113,8 @@ Look look_of(const Scene& scene) {
 
 void follow(Params& params, const Assignments& assigned) {
   const auto given = [&](std::string_view name) {
-    return std::any_of(assigned.begin(), assigned.end(), [&](const auto& value) { return value.first == name; });
+    return std::any_of(assigned.begin(), assigned.end(),
+                       [&](const auto& value) { return value.first == name; });
   };
   if (!given("julia") && (given("julia-re") || given("julia-im")) && !params.get<bool>("julia")) {
     params.set("julia", "true");
@@ -130,15 +132,17 @@ void validate(const Scene& scene) {
   const Sampling sampling = sampling_of(scene.params);
   const size_t samples = sampling.field_size(scene.size).area();
   if (samples <= kMostSamples) return;
-  throw InputError(fmt::format("{}x{} pixels with --samples {} are {} samples; the range is 1 to {}", scene.size.width,
-                               scene.size.height, sampling.samples_per_pixel, samples, kMostSamples));
+  throw InputError(fmt::format("{}x{} pixels with --samples {} are {} samples; the range is 1 to {}",
+                               scene.size.width, scene.size.height, sampling.samples_per_pixel, samples,
+                               kMostSamples));
 }
 
 std::string caveat(const Scene& scene) {
   const View view = view_of(scene);
   const bool is_float = view.precision == Precision::float32;
   if (view.pixel_size >= (is_float ? 0x1p-23 : 0x1p-52) * magnitude(view.centre)) return "";
-  return is_float ? "the pixels are finer than float can tell apart, so the picture is blocky. Use --precision auto"
+  return is_float ? "the pixels are finer than float can tell apart, so the picture is blocky. Use "
+                    "--precision auto"
                   : "the pixels are finer than double can tell apart, so the picture is blocky. Zoom out";
 }
 

@@ -18,7 +18,10 @@ constexpr double kPartialPictureMs = 150;
 class Renderer final : public Example {
  public:
   Renderer(Device& device, const KernelVariant& kernel)
-      : device_(device), kernel_(kernel), escaper_(device, kernel), palette_(device, MANDEL_PALETTE_SIZE, "the palette") {}
+      : device_(device),
+        kernel_(kernel),
+        escaper_(device, kernel),
+        palette_(device, MANDEL_PALETTE_SIZE, "the palette") {}
 
   void configure(const Scene& scene, bool progressive) override {
     validate(scene);
@@ -30,7 +33,7 @@ class Renderer final : public Example {
     unseen_ = true;
     const View view = view_of(scene);
     const Sampling sampling = sampling_of(scene.params);
-    if (view == view_ && sampling == sampling_ && progressive == progressive_) return;
+    if (view == view_ && sampling == sampling_ && (progressive == progressive_ || shown_ == &finest_)) return;
 
     view_.reset();
     restart();
@@ -46,6 +49,7 @@ class Renderer final : public Example {
   }
 
   void restart() override {
+    progressive_ = false;
     shown_ = nullptr;
     filling_ = nullptr;
   }
@@ -56,7 +60,6 @@ class Renderer final : public Example {
       step(std::isfinite(budget.ms));
       const bool first_picture = unseen_ && shown_ != nullptr && filling_ == nullptr;
       if (std::isfinite(budget.ms) && (first_picture || slice.elapsed_ms() >= budget.ms)) break;
-      if (budget.cancel != nullptr && *budget.cancel) break;
     }
     const bool partial_is_due = filling_ != nullptr && filling_->rows_ready > rows_resolved_ &&
                                 since_resolve_.elapsed_ms() >= kPartialPictureMs;
@@ -77,7 +80,8 @@ class Renderer final : public Example {
 
   Measurement measure() override {
     if (!tally_) tally_ = tally(device_, finest_);
-    const double interior = static_cast<double>(tally_->interior_samples) / static_cast<double>(finest_.size().area());
+    const double interior =
+        static_cast<double>(tally_->interior_samples) / static_cast<double>(finest_.size().area());
     const char* precision = view_->precision == Precision::float32 ? "float" : "double";
     return {static_cast<double>(tally_->iterations) / 1e9,
             "Giter/s",
@@ -98,7 +102,8 @@ class Renderer final : public Example {
       single.reserve(device_, view_->size.area());
       escaper_.fill(single, *view_, {});
     }
-    const std::vector<uint32_t> counts = (sampling_ == Sampling{} ? finest_ : single).counts.download(view_->size.area());
+    const std::vector<uint32_t> counts =
+        (sampling_ == Sampling{} ? finest_ : single).counts.download(view_->size.area());
     return {{"iterations",
              "<u4",
              {static_cast<size_t>(view_->size.height), static_cast<size_t>(view_->size.width)},
@@ -139,7 +144,8 @@ class Renderer final : public Example {
     if (wait) device_.finish();
     pass_ms_ += watch.elapsed_ms();
 
-    // An unfinished pass can only show that the estimate was too low: its remaining rows may be the hard ones.
+    // An unfinished pass can only show that the estimate was too low: its remaining rows may be the hard
+    // ones.
     const double so_far = pass_ms_ / static_cast<double>(filling_->size().area());
     ms_per_sample_ = filling_->complete() ? so_far : std::max(ms_per_sample_, so_far);
     if (filling_->complete()) {
@@ -172,8 +178,8 @@ class Renderer final : public Example {
 
   Field finest_;
   std::array<Field, 2> rough_;  ///< rough passes take turns in these
-  Field* shown_ = nullptr;    ///< the finest complete field
-  Field* filling_ = nullptr;  ///< the one after it
+  Field* shown_ = nullptr;      ///< the finest complete field
+  Field* filling_ = nullptr;    ///< the one after it
   std::optional<Tally> tally_;
   bool unseen_ = false;
   int rows_resolved_ = 0;

@@ -1,0 +1,54 @@
+#include "app/window/actions.hpp"
+
+#include <GLFW/glfw3.h>
+
+#include <algorithm>
+
+namespace hatviz {
+
+std::span<const ActionInfo> actions() {
+  // clang-format off
+  static const std::vector<ActionInfo> table{
+      {Action::left, "left", "Move", "Arrows", {{GLFW_KEY_LEFT}}, true},
+      {Action::right, "right", "", "", {{GLFW_KEY_RIGHT}}, true},
+      {Action::up, "up", "", "", {{GLFW_KEY_UP}}, true},
+      {Action::down, "down", "", "", {{GLFW_KEY_DOWN}}, true},
+      {Action::zoom_in, "zoom in", "Zoom in and out", "+  -", {{kTyped + '+'}, {kTyped + '='}}, true},
+      {Action::zoom_out, "zoom out", "", "", {{kTyped + '-'}}, true},
+      {Action::pick, "pick", "As a right click", "J", {{'J'}}},
+      {Action::preview, "preview", "Show or hide the preview", "P", {{'P'}}},
+      {Action::undo, "undo", "Undo", "Ctrl+Z", {{'Z', true}}, true},
+      {Action::redo, "redo", "Redo", "Ctrl+Y", {{'Y', true}, {'Z', true, true}}, true},
+      {Action::reset, "reset", "Reset every parameter", "R", {{'R'}, {GLFW_KEY_HOME}}},
+      {Action::pause, "pause", "Pause or resume", "Space", {{' '}}},
+      {Action::bookmark, "bookmark", "Bookmark this view", "B", {{'B'}}},
+      {Action::open, "open", "Open a file", "Ctrl+O", {{'O', true}}},
+      {Action::screenshot, "screenshot", "Save a screenshot", "S", {{'S'}, {'S', true}, {GLFW_KEY_F12}}},
+      {Action::copy_command, "copy", "Copy as command", "Ctrl+C", {{'C', true}}},
+      {Action::panels, "panels", "Hide or show the panels", "H", {{'H'}, {GLFW_KEY_TAB}}},
+      {Action::full_screen, "full screen", "Full screen", "F", {{'F'}, {GLFW_KEY_F11}}},
+      {Action::help, "help", "Help", "F1", {{GLFW_KEY_F1}, {kTyped + '?'}}},
+      {Action::dismiss, "dismiss", "Close, or leave full screen", "Esc", {{GLFW_KEY_ESCAPE}}},
+      {Action::quit, "quit", "Quit", "Ctrl+Q", {{'Q', true}}},
+  };
+  // clang-format on
+  return table;
+}
+
+const ActionInfo& info_of(Action action) {
+  return *std::find_if(actions().begin(), actions().end(),
+                       [&](const ActionInfo& info) { return info.action == action; });
+}
+
+std::optional<Action> action_for(const Keystroke& keystroke) {
+  for (const ActionInfo& info : actions()) {
+    for (const Keystroke& key : info.keys) {
+      const bool matches = key.key == keystroke.key && key.control == keystroke.control &&
+                           (!key.control || key.shift == keystroke.shift);
+      if (matches && (info.repeats || !keystroke.is_repeat)) return info.action;
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace hatviz

@@ -1,0 +1,34 @@
+// Everything that a key or a toolbar button does. One table serves the keys, the tooltips and the help
+// overlay.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "app/window/gui/input.hpp"
+
+namespace hatviz {
+
+// clang-format off
+enum class Action {
+  undo, redo, pause, reset, open, screenshot, copy_command, bookmark, panels, full_screen, help, quit, dismiss,
+  preview, pick, zoom_in, zoom_out, left, right, up, down,
+};
+// clang-format on
+
+struct ActionInfo {
+  Action action;
+  std::string_view name;  ///< of its widget
+  std::string_view description;
+  std::string_view keys_label;  ///< empty if another row of the help covers it
+  std::vector<Keystroke> keys;
+  bool repeats = false;
+};
+
+std::span<const ActionInfo> actions();
+const ActionInfo& info_of(Action action);
+std::optional<Action> action_for(const Keystroke& keystroke);
+
+}  // namespace hatviz

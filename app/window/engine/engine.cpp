@@ -1,0 +1,207 @@
+#include "app/window/engine/engine.hpp"
+
+#include "support/error.hpp"
+#include "support/text.hpp"
+
+namespace hatviz {
+namespace {
+
+/// Asking a back end which device runs GL loads its driver, so only the wanted one is asked.
+std::vector<DisplayDevice> display_devices_for(const DeviceRequest& request) {
+  const bool may_share = request.backend == "auto" || find_backend(request.backend).display_device != nullptr;
+  return may_share ? find_display_devices() : std::vector<DisplayDevice>();
+}
+
+}  // namespace
+
+Engine::Engine(const Options& options, std::function<void()> wake)
+    : request_(options.device),
+      kernel_name_(options.kernel),
+      choice_(options.present),
+      worker_(std::move(wake)) {
+  worker_.open(request_, display_devices_for(request_));
+  worker_.wait_for_news();
+  auto opened = std::get<news::Opened>(std::move(worker_.take_news().front()));
+  if (!opened.opened.device) throw BackendError(opened.problem);
+  options.example->choose_kernel(kernel_name_, opened.opened.device->info());
+  use(std::move(opened));
+  if (choice_ == PresentChoice::interop) {
+    std::unique_ptr<PixelBuffer> trial;
+    presenter_->map(trial, {1, 1});
+  }
+}
+
+const KernelVariant& Engine::kernel(const ExampleInfo& example) const {
+  for (const KernelVariant& named : example.kernels) {
+    if (to_lower(named.name) == to_lower(kernel_name_) && named.runs_on(device())) return named;
+  }
+  return example.choose_kernel("", device());
+}
+
+template <class Action>
+void Engine::attempt(Canvas canvas, const Action& action) {
+  try {
+    action();
+  } catch (const DeviceLost& error) {
+    fail(canvas, error.what(), true);
+  } catch (const BackendError& error) {
+    fail(canvas, error.what(), false);
+  }
+}
+
+void Engine::want(Canvas canvas, const ExampleInfo& example, const Scene& scene) {
+  const Order& order = canvases_[canvas].order;
+  if (order.example != &example || order.scene != scene) place_order(canvas, example, scene, false);
+}
+
+void Engine::repeat() {
+  const auto& [order, status, picture] = canvases_[kMainCanvas];
+  if (order.example != nullptr) place_order(kMainCanvas, *order.example, Scene(order.scene), !status.failure);
+}
+
+void Engine::place_order(Canvas canvas, const ExampleInfo& example, const Scene& scene, bool repeat) {
+  if (device_is_lost_ || scene.size.empty()) return;
+  CanvasState& state = canvases_[canvas];
+  const bool buffer_fits = is_lent_[canvas] && state.order.scene.size == scene.size;
+  state.order = {++last_number_, &example, &kernel(example), presenter_->device(), scene, repeat};
+  state.status = {.failure = std::move(state.status.failure)};
+  worker_.order(canvas, state.order);
+  if (buffer_fits) return;
+  worker_.lend(canvas, nullptr);  // first, so that the old and the new never have to fit together
+  lend_buffer(canvas, nullptr);
+}
+
+void Engine::lend_buffer(Canvas canvas, std::unique_ptr<PixelBuffer> spare) {
+  is_lent_[canvas] = false;
+  attempt(canvas, [&] {
+    presenter_->map(spare, canvases_[canvas].order.scene.size);
+    worker_.lend(canvas, std::move(spare));
+    is_lent_[canvas] = true;
+  });
+  if (auto warning = presenter_->take_warning()) warnings_.push_back(std::move(*warning));
+}
+
+void Engine::fail(Canvas canvas, const std::string& message, bool device_is_lost) {
+  if (device_is_lost_) return;
+  device_is_lost_ = device_is_lost;
+  canvases_[device_is_lost ? kMainCanvas : canvas].status.failure = {message, device_is_lost};
+  for (const Canvas each : {kMainCanvas, kPreviewCanvas}) {
+    if (each != canvas && !device_is_lost) continue;
+    worker_.order(each, std::nullopt);
+    worker_.lend(each, nullptr);
+    is_lent_[each] = false;
+  }
+}
+
+bool Engine::is_idle() const {
+  const auto& [order, preview, picture] = canvases_[kPreviewCanvas];
+  return status().failure ||
+         (status().measured && (order.number == 0 || preview.complete || preview.failure));
+}
+
+void Engine::switch_device(const std::string& backend, std::optional<int> index) {
+  DeviceRequest request = request_;
+  request.backend = backend;
+  request.index = index;
+  ++switches_pending_;
+  worker_.open(request, display_devices_for(request));
+}
+
+void Engine::switch_kernel(std::string_view name) {
+  kernel_name_ = name;
+  start_afresh();
+}
+
+void Engine::switch_route(PresentChoice choice) {
+  try {
+    presenter_ = Presenter(presenter_->device(), choice, true);
+    choice_ = choice;
+    start_afresh();
+  } catch (const BackendError& error) {
+    warnings_.emplace_back(error.what());
+  }
+}
+
+const std::vector<BackendSurvey>& Engine::survey() {
+  if (survey_) return *survey_;
+  worker_.survey();
+  return survey_.emplace();
+}
+
+void Engine::use(news::Opened opened) {
+  presenter_ = Presenter(std::move(opened.opened.device), choice_, true);
+  siblings_ = std::move(opened.siblings);
+  passed_over_ = std::move(opened.opened.passed_over);
+  device_is_lost_ = false;
+  start_afresh();
+}
+
+/// The next want() of each canvas places an order, and lends a new buffer.
+void Engine::start_afresh() {
+  for (const Canvas canvas : {kMainCanvas, kPreviewCanvas}) {
+    worker_.order(canvas, std::nullopt);
+    worker_.lend(canvas, nullptr);
+    is_lent_[canvas] = false;
+    canvases_[canvas].order = {};
+    canvases_[canvas].status = {.failure = std::move(canvases_[canvas].status.failure)};
+  }
+  measurement_.reset();
+  last_stale_number_ = last_number_;
+}
+
+void Engine::collect() {
+  for (News& item : worker_.take_news()) std::visit([this](auto& held) { receive(held); }, item);
+}
+
+void Engine::receive(news::Opened& opened) {
+  --switches_pending_;
+  if (!opened.opened.device) {
+    warnings_.push_back(opened.problem);
+    return;
+  }
+  if (choice_ == PresentChoice::interop && !opened.opened.device->info().shares_gl_buffers) {
+    choice_ = PresentChoice::automatic;
+  }
+  use(std::move(opened));
+}
+
+void Engine::receive(news::Drawn& drawn) {
+  // What a device drew before it was replaced would be shown under its successor's name.
+  CanvasState& state = canvases_[drawn.canvas];
+  if (device_is_lost_ || drawn.order.device != state.order.device || !is_lent_[drawn.canvas]) return;
+  warnings_.insert(warnings_.end(), drawn.activity.warnings.begin(), drawn.activity.warnings.end());
+  attempt(drawn.canvas, [&] {
+    const Stopwatch watch;
+    drawn.buffer->unmap();
+    state.picture.accept(*drawn.buffer, *drawn.order.example, drawn.order.scene, drawn.progress);
+    if (drawn.canvas == kMainCanvas) timings_.add(drawn.activity, watch.elapsed_ms());
+    state.status.failure.reset();
+    if (drawn.order.number == state.order.number)
+      state.status = {drawn.progress.fraction, drawn.progress.complete};
+    if (drawn.buffer->size() == state.order.scene.size) lend_buffer(drawn.canvas, std::move(drawn.buffer));
+  });
+}
+
+void Engine::receive(news::Advanced& advanced) {
+  CanvasState& state = canvases_[kMainCanvas];
+  if (advanced.number == state.order.number) state.status.fraction = advanced.fraction;
+}
+
+void Engine::receive(news::Measured& measured) {
+  CanvasState& state = canvases_[kMainCanvas];
+  if (measured.number > last_stale_number_) measurement_ = std::move(measured.measurement);
+  state.status.measured = measured.number == state.order.number;
+}
+
+void Engine::receive(news::Failed& failed) {
+  const Order& order = canvases_[failed.canvas].order;
+  if (failed.order.device != presenter_->device()) return;
+  if (failed.device_is_lost || failed.order.number == order.number) {
+    fail(failed.canvas, failed.message, failed.device_is_lost);
+  } else if (failed.buffer && order.example != nullptr) {
+    failed.buffer.reset();
+    lend_buffer(failed.canvas, nullptr);
+  }
+}
+
+}  // namespace hatviz

@@ -1,0 +1,104 @@
+// The GL thread's side of rendering: the device in use, the pixel buffers, and the pictures that come back.
+#pragma once
+
+#include "app/cli/options.hpp"
+#include "app/window/engine/picture.hpp"
+#include "app/window/engine/timings.hpp"
+#include "app/window/engine/worker.hpp"
+
+namespace hatviz {
+
+/// Lives on a thread with a current GL context. Only the constructor waits for the worker.
+class Engine {
+ public:
+  struct Failure {
+    std::string message;
+    bool device_is_lost = false;
+  };
+  struct Status {
+    double fraction = 0;
+    bool complete = false;
+    bool measured = false;
+    std::optional<Failure> failure{};  ///< stays until a picture arrives
+  };
+
+  /// Opens the device and tries the route. Throws BackendError if either was asked for and cannot be had.
+  Engine(const Options& options, std::function<void()> wake);
+
+  /// Orders the scene, unless it is already on order.
+  void want(Canvas canvas, const ExampleInfo& example, const Scene& scene);
+  /// Orders the main scene again, to time it or to try again after a failure.
+  void repeat();
+  /// Takes in what the worker has done.
+  void collect();
+  void wait_for_news() { worker_.wait_for_news(); }
+  /// Whether everything on order has arrived or failed.
+  bool is_idle() const;
+  /// Stops refining the picture on order. A new one is still rendered.
+  void hold() { worker_.hold(canvases_[kMainCanvas].order.number); }
+  void release() { worker_.hold(0); }
+  void suspend(bool suspended) { worker_.suspend(suspended); }
+
+  /// The present device carries on until the new one is open, and afterwards if it cannot be opened.
+  void switch_device(const std::string& backend, std::optional<int> index);
+  void switch_kernel(std::string_view name);
+  void switch_route(PresentChoice choice);
+  /// Starts a survey of the back ends, the first time.
+  const std::vector<BackendSurvey>& survey();
+
+  const Picture& picture(Canvas canvas) const { return canvases_[canvas].picture; }
+  const Status& status() const { return canvases_[kMainCanvas].status; }
+  const DeviceInfo& device() const { return presenter_->device()->info(); }
+  const std::vector<DeviceInfo>& siblings() const { return siblings_; }
+  const std::vector<std::string>& passed_over() const { return passed_over_; }
+  bool is_switching() const { return switches_pending_ > 0; }
+  const KernelVariant& kernel(const ExampleInfo& example) const;
+  PresentChoice route_choice() const { return choice_; }
+  const Presenter& presenter() const { return *presenter_; }
+  const Timings& timings() const { return timings_; }
+  const std::optional<Measurement>& measurement() const { return measurement_; }
+  /// Each thing that the user should be told, once.
+  std::vector<std::string> take_warnings() { return std::exchange(warnings_, {}); }
+
+ private:
+  struct CanvasState {
+    Order order;
+    Status status;
+    Picture picture;
+  };
+
+  void place_order(Canvas canvas, const ExampleInfo& example, const Scene& scene, bool repeat);
+  void lend_buffer(Canvas canvas, std::unique_ptr<PixelBuffer> spare);
+  void use(news::Opened opened);
+  void start_afresh();
+  void fail(Canvas canvas, const std::string& message, bool device_is_lost);
+  template <class Action>
+  void attempt(Canvas canvas, const Action& action);
+
+  void receive(news::Opened& opened);
+  void receive(news::Surveyed& surveyed) { survey_ = std::move(surveyed.backends); }
+  void receive(news::Drawn& drawn);
+  void receive(news::Advanced& advanced);
+  void receive(news::Measured& measured);
+  void receive(news::Failed& failed);
+
+  DeviceRequest request_;
+  std::string kernel_name_;
+  PresentChoice choice_;
+  std::optional<Presenter> presenter_;
+  std::vector<DeviceInfo> siblings_;
+  std::vector<std::string> passed_over_;
+  std::optional<std::vector<BackendSurvey>> survey_;
+  int switches_pending_ = 0;
+  bool device_is_lost_ = false;
+  uint64_t last_number_ = 0;
+  uint64_t last_stale_number_ = 0;  ///< of the orders for another device, kernel or route
+  std::array<CanvasState, kCanvasCount> canvases_;
+  std::array<bool, kCanvasCount> is_lent_{};
+  Timings timings_;
+  std::optional<Measurement> measurement_;
+  std::vector<std::string> warnings_;
+  Worker worker_;
+};
+
+}  // namespace hatviz

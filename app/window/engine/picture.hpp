@@ -1,0 +1,41 @@
+// The last pictures that arrived, and where they belong in the scene that is wanted now.
+#pragma once
+
+#include <array>
+
+#include "app/examples/example.hpp"
+
+namespace hatviz {
+
+class Picture {
+ public:
+  struct Layer {
+    gl::Texture texture;
+    const ExampleInfo* example;
+    Scene scene;
+    Progress progress;
+  };
+  struct Placed {
+    const gl::Texture* texture;
+    double scale;
+    Point shift;
+
+    bool operator==(const Placed&) const = default;
+  };
+
+  /// Takes an unmapped buffer's pixels. If that throws, the picture is as it was.
+  void accept(const PixelBuffer& buffer, const ExampleInfo& example, const Scene& scene,
+              const Progress& progress);
+
+  /// Bottom first: the newest picture, and over it an older one wherever that is still the sharper.
+  std::vector<Placed> layers(const ExampleInfo& example, const Scene& wanted) const;
+  const Layer* newest() const { return newest_ ? &*newest_ : nullptr; }
+  uint64_t count() const { return count_; }
+
+ private:
+  std::optional<Layer> newest_;
+  std::optional<Layer> older_;
+  uint64_t count_ = 0;
+};
+
+}  // namespace hatviz

@@ -1,0 +1,35 @@
+// What the recent pictures cost.
+#pragma once
+
+#include <deque>
+
+#include "interop/activity.hpp"
+#include "support/stopwatch.hpp"
+
+namespace hatviz {
+
+class Timings {
+ public:
+  static constexpr size_t kKept = 64;
+  static constexpr double kRateMs = 1000;
+
+  struct Frame {
+    double kernel_ms;
+    double transfer_ms;
+    double present_ms;  ///< on the host: unmapping, and filling the texture
+    Stopwatch age{};
+  };
+
+  void add(const Activity& activity, double present_ms);
+  /// Oldest first.
+  const std::deque<Frame>& frames() const { return frames_; }
+  const Activity& last() const { return last_; }
+  /// Over the last kRateMs; 0 if too few pictures came.
+  double frames_per_s() const;
+
+ private:
+  std::deque<Frame> frames_;
+  Activity last_;
+};
+
+}  // namespace hatviz

@@ -1,0 +1,128 @@
+// The thread that owns the examples and computes. It never touches OpenGL.
+#pragma once
+
+#include <array>
+#include <condition_variable>
+#include <mutex>
+#include <thread>
+#include <variant>
+
+#include "app/examples/example.hpp"
+#include "support/stopwatch.hpp"
+
+namespace hatviz {
+
+enum Canvas : size_t { kMainCanvas, kPreviewCanvas, kCanvasCount };
+
+/// An immutable, numbered request for a picture.
+struct Order {
+  uint64_t number = 0;
+  const ExampleInfo* example = nullptr;
+  const KernelVariant* kernel = nullptr;
+  std::shared_ptr<Device> device;
+  Scene scene;
+  bool repeat = false;  ///< do the whole work again, to time it
+};
+
+/// What the worker tells the GL thread.
+namespace news {
+struct Opened {
+  OpenedDevice opened;  ///< without a device if it failed
+  std::vector<DeviceInfo> siblings;
+  std::string problem;
+};
+struct Surveyed {
+  std::vector<BackendSurvey> backends;
+};
+struct Drawn {
+  Canvas canvas;
+  Order order;
+  Progress progress;
+  Activity activity;                    ///< since the last picture
+  std::unique_ptr<PixelBuffer> buffer;  ///< filled, and still mapped
+};
+struct Advanced {
+  uint64_t number;
+  double fraction;
+};
+struct Measured {
+  uint64_t number;
+  Measurement measurement;
+};
+struct Failed {
+  Canvas canvas;
+  Order order;
+  std::string message;
+  bool device_is_lost;
+  std::unique_ptr<PixelBuffer> buffer;  ///< if it held one: only the GL thread may destroy it
+};
+}  // namespace news
+using News =
+    std::variant<news::Opened, news::Surveyed, news::Drawn, news::Advanced, news::Measured, news::Failed>;
+
+/// Every member is for the GL thread, and returns at once.
+class Worker {
+ public:
+  /// `wake` is called on the worker's thread whenever there is news.
+  explicit Worker(std::function<void()> wake);
+  Worker(const Worker&) = delete;
+  Worker& operator=(const Worker&) = delete;
+  ~Worker();
+
+  void open(DeviceRequest request, std::vector<DisplayDevice> display);
+  void survey();
+  /// Replaces the canvas's order. With none, the worker frees what the canvas used.
+  void order(Canvas canvas, std::optional<Order> order);
+  /// Lends a mapped buffer, or none, and gives back the one that was lent and is still unused.
+  std::unique_ptr<PixelBuffer> lend(Canvas canvas, std::unique_ptr<PixelBuffer> buffer);
+  /// The order with this number is left as it is once it has given a picture.
+  void hold(uint64_t number);
+  void suspend(bool suspended);
+
+  std::vector<News> take_news();
+  /// The exception: this waits until there is news.
+  void wait_for_news();
+
+ private:
+  struct Desk {
+    std::optional<Order> order;
+    std::unique_ptr<PixelBuffer> buffer;
+  };
+  struct Job {
+    Order order;
+    std::unique_ptr<Example> example;  // after the order, whose device it uses
+    Progress progress;
+    Activity activity;
+    Stopwatch age;
+    Stopwatch since_news;
+    bool has_shown = false;
+    bool done = true;
+  };
+  using Lock = std::unique_lock<std::mutex>;
+
+  void run();
+  bool has_new_order(Canvas canvas) const;
+  bool has_buffer(Canvas canvas) const;
+  bool has_work(Canvas canvas) const;
+  void work(Canvas canvas, Lock& lock);
+  void adopt(Job& job, Order order);
+  void deliver(Canvas canvas, std::unique_ptr<PixelBuffer>& buffer);
+  void post(News item);
+  template <class Change>
+  void update(const Change& change);
+
+  std::function<void()> wake_;
+  std::array<Job, kCanvasCount> jobs_;  ///< the worker's alone
+
+  std::mutex mutex_;  ///< guards the rest
+  std::condition_variable changed_;
+  std::array<Desk, kCanvasCount> desks_;
+  std::vector<std::function<News()>> errands_;
+  std::vector<News> news_;
+  uint64_t held_number_ = 0;
+  bool suspended_ = false;
+  bool stopping_ = false;
+  std::thread thread_;
+};
+
+}  // namespace hatviz

@@ -1,0 +1,18 @@
+// Line icons, drawn as strokes so that they are sharp at any scale.
+#pragma once
+
+#include "app/window/gui/gui.hpp"
+
+namespace hatviz {
+
+// clang-format off
+enum class Icon {
+  undo, redo, pause, play, home, revert, folder, file, camera, terminal, panels, expand, help, bookmark, close,
+  chevron_down, chevron_right, warning,
+};
+// clang-format on
+
+/// Into the current window, in a square of `size` pixels.
+void draw_icon(Icon icon, ImVec2 centre, float size, ImU32 colour);
+
+}  // namespace hatviz

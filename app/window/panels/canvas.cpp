@@ -1,0 +1,61 @@
+// The picture as a control, and the small preview of where a right click would lead.
+#include "app/window/panels/panels.hpp"
+
+namespace hatviz::panels {
+
+void canvas(Workspace& workspace) {
+  constexpr double kDoubleClickNotches = 4;
+  const ImGuiIO& io = ImGui::GetIO();
+  ImGui::SetNextWindowPos({0, 0});
+  ImGui::SetNextWindowSize(io.DisplaySize);
+  ImGui::Begin("canvas", nullptr,
+               ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_NoBackground | ImGuiWindowFlags_NoMove |
+                   ImGuiWindowFlags_NoBringToFrontOnFocus | ImGuiWindowFlags_NoScrollWithMouse |
+                   ImGuiWindowFlags_NoNav);
+  ImGui::SetCursorPos({0, 0});
+  ImGui::InvisibleButton("picture", io.DisplaySize,
+                         ImGuiButtonFlags_MouseButtonLeft | ImGuiButtonFlags_MouseButtonMiddle);
+
+  Session& session = workspace.session;
+  const Navigator& navigator = *session.example().navigator;
+  if (ImGui::IsItemActive() && !ImGui::IsItemActivated()) {
+    session.change(navigator.dragged(workspace.scene(), {io.MouseDelta.x, io.MouseDelta.y}), "drag");
+  } else if (ImGui::IsItemHovered()) {
+    workspace.pointer_fraction = {(io.MousePos.x + 0.5) / io.DisplaySize.x,
+                                  (io.MousePos.y + 0.5) / io.DisplaySize.y};
+  }
+  if (ImGui::IsItemHovered()) {
+    const double notches =
+        io.MouseWheel + (ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left) ? kDoubleClickNotches : 0);
+    const Point pointer{io.MousePos.x + 0.5, io.MousePos.y + 0.5};
+    if (notches != 0) session.change(navigator.zoomed(workspace.scene(), pointer, notches), "wheel");
+    if (ImGui::IsMouseClicked(ImGuiMouseButton_Right)) workspace.perform(Action::pick);
+  }
+  ImGui::End();
+}
+
+void preview(Workspace& workspace, const Gui::Area& stage) {
+  Gui& gui = workspace.gui;
+  const ExampleInfo& example = workspace.session.example();
+  const ImVec2 size{gui.px(168), gui.px(112)};
+  const ImVec2 room = stage.high - stage.low;
+  const auto shown = example.navigator->preview(workspace.scene(), workspace.pointer());
+  if (!shown || room.x < 2 * size.x || room.y < 3 * size.y) return;
+  workspace.engine.want(kPreviewCanvas, example,
+                        {shown->params, {static_cast<int>(size.x), static_cast<int>(size.y)}});
+  const Picture::Layer* layer = workspace.engine.picture(kPreviewCanvas).newest();
+  if (layer == nullptr) return;
+
+  ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, ImVec2(gui.px(6), gui.px(6)));
+  const Card card("preview", {stage.high, {1, 1}}, ImGuiWindowFlags_NoInputs);
+  ImGui::PopStyleVar();
+  ImGui::Dummy(size);
+  gui.mark("preview");
+  ImGui::GetWindowDrawList()->AddImageRounded(texture_id(layer->texture), ImGui::GetItemRectMin(),
+                                              ImGui::GetItemRectMax(), {0, 0}, {1, 1}, IM_COL32_WHITE,
+                                              gui.px(5));
+  const WithFont font(gui.fonts().small);
+  fact(gui, shown->title, shown->caption);
+}
+
+}  // namespace hatviz::panels

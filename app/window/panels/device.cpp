@@ -1,0 +1,99 @@
+// What hatviz is running on, and the controls that change it.
+#include <fmt/core.h>
+
+#include "app/window/panels/panels.hpp"
+#include "support/text.hpp"
+
+namespace hatviz::panels {
+namespace {
+
+void choose_backend(Gui& gui, Engine& engine) {
+  const std::string current = engine.device().backend;
+  const std::string why =
+      engine.passed_over().empty() ? "" : "Passed over " + join(engine.passed_over(), "\nPassed over ");
+  caption(gui, "Back end");
+  const DropDown list(gui, "backend", engine.is_switching() ? "opening…" : current,
+                      ImGui::GetContentRegionAvail().x, "Where the kernels run", why);
+  if (!list) return;
+  for (const Backend& backend : backends()) {
+    const std::string name(backend.name);
+    std::string problem;
+    for (const BackendSurvey& surveyed : engine.survey()) {
+      if (surveyed.name == name) problem = surveyed.problem;
+    }
+    if (list_row(gui, "backend: " + name, {name, name == current, problem.empty()}))
+      engine.switch_device(name, std::nullopt);
+    gui.tooltip(as_sentence(std::string(backend.summary)), as_sentence(problem));
+  }
+}
+
+void choose_device(Gui& gui, Engine& engine) {
+  const DeviceInfo& current = engine.device();
+  caption(gui, "Device");
+  const DropDown list(gui, "device", current.name, ImGui::GetContentRegionAvail().x, current.name,
+                      current.kind);
+  if (!list) return;
+  for (const DeviceInfo& device : engine.siblings()) {
+    const std::string text = fmt::format("{}: {}", device.index, device.name);
+    if (list_row(gui, fmt::format("device: {}", device.index), {text, device.index == current.index})) {
+      engine.switch_device(device.backend, device.index);
+    }
+    gui.tooltip(device.name, device.driver);
+  }
+}
+
+void choose_kernel(Gui& gui, Engine& engine, const ExampleInfo& example) {
+  const KernelVariant& current = engine.kernel(example);
+  caption(gui, "Kernel");
+  const DropDown list(gui, "kernel", current.name, ImGui::GetContentRegionAvail().x,
+                      as_sentence(std::string(current.summary)));
+  if (!list) return;
+  for (const KernelVariant& kernel : example.kernels) {
+    const bool runs = kernel.runs_on(engine.device());
+    if (list_row(gui, fmt::format("kernel: {}", kernel.name), {kernel.name, &kernel == &current, runs})) {
+      engine.switch_kernel(kernel.name);
+    }
+    gui.tooltip(as_sentence(std::string(kernel.summary)), runs ? "" : "Only on the cpu back end");
+  }
+}
+
+void choose_route(Gui& gui, Engine& engine) {
+  caption(gui, "Present");
+  const DropDown list(gui, "present", to_string(engine.presenter().route()), ImGui::GetContentRegionAvail().x,
+                      "How the kernel's pixels reach OpenGL");
+  if (!list) return;
+  for (const auto choice : {PresentChoice::automatic, PresentChoice::interop, PresentChoice::copy}) {
+    const bool possible = choice != PresentChoice::interop || engine.device().shares_gl_buffers;
+    if (list_row(gui, fmt::format("present: {}", to_string(choice)),
+                 {to_string(choice), choice == engine.route_choice(), possible})) {
+      engine.switch_route(choice);
+    }
+    gui.tooltip(possible ? "" : "Only on the cuda and emu back ends");
+  }
+}
+
+}  // namespace
+
+void device(Workspace& workspace) {
+  Gui& gui = workspace.gui;
+  Engine& engine = workspace.engine;
+  choose_backend(gui, engine);
+  choose_device(gui, engine);
+  choose_kernel(gui, engine, workspace.session.example());
+  choose_route(gui, engine);
+
+  const DeviceInfo& info = engine.device();
+  const WithFont font(gui.fonts().small);
+  ImGui::Spacing();
+  paragraph(engine.presenter().reason() + ".", theme::kDim);
+  if (info.emulated) paragraph("Emulated on the CPU: no time here is a GPU's.", theme::kAccent);
+  ImGui::Spacing();
+  if (!info.compute_capability.empty()) fact(gui, "Compute capability", info.compute_capability);
+  fact(gui, as_sentence(info.unit_name), std::to_string(info.units));
+  fact(gui, "Memory", format_bytes(info.memory_bytes));
+  fact(gui, "Driver", info.driver);
+  fact(gui, "OpenGL", workspace.gl_info.version);
+  fact(gui, "Renderer", workspace.gl_info.renderer, workspace.gl_info.vendor);
+}
+
+}  // namespace hatviz::panels

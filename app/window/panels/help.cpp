@@ -1,0 +1,49 @@
+// The overlay that lists the pointer's gestures and the keys.
+#include "app/window/panels/panels.hpp"
+
+namespace hatviz::panels {
+namespace {
+
+struct Line {
+  std::string_view keys;
+  std::string_view description;
+};
+
+void draw_line(Gui& gui, const Line& line, float width) {
+  const float indent = gui.px(98);
+  const ImVec2 padding{gui.px(7), gui.px(3)};
+  ImGui::Dummy({width, gui.px(24)});
+  const ImVec2 start = ImGui::GetItemRectMin();
+  draw_text(start + ImVec2(indent, gui.px(2)), width - indent, line.description, theme::kText);
+  const WithFont font(gui.fonts().small);
+  const ImVec2 size = ImGui::CalcTextSize(line.keys.data(), line.keys.data() + line.keys.size());
+  ImGui::GetWindowDrawList()->AddRectFilled(start, start + size + padding * 2, theme::kHover, gui.px(4));
+  draw_text(start + padding, indent, line.keys, theme::kText);
+}
+
+}  // namespace
+
+void help(Workspace& workspace) {
+  Gui& gui = workspace.gui;
+  const Dialog dialog(gui, "Pointer and keys", gui.px(660), workspace.show_help);
+  if (!dialog) return;
+  std::vector<Line> lines{{"Drag", "Move"},
+                          {"Wheel", "Zoom at the pointer"},
+                          {"Double click", "Zoom in"},
+                          {"Right click", workspace.session.example().navigator->pick_help()},
+                          {"Drop a file", "Open a saved picture or view"}};
+  for (const ActionInfo& action : actions()) {
+    if (!action.keys_label.empty()) lines.push_back({action.keys_label, action.description});
+  }
+  const float room = ImGui::GetContentRegionAvail().x;
+  const size_t columns = room >= gui.px(560) ? 2 : 1;
+  const size_t rows = divide_up(lines.size(), columns);
+  for (size_t row = 0; row < rows; ++row) {
+    for (size_t i = row; i < lines.size(); i += rows) {
+      if (i != row) ImGui::SameLine(0, 0);
+      draw_line(gui, lines[i], std::floor(room / static_cast<float>(columns)));
+    }
+  }
+}
+
+}  // namespace hatviz::panels

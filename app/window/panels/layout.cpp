@@ -1,0 +1,82 @@
+// Where the panels go: two columns of cards in a wide window, one card with tabs in a narrow one.
+#include "app/window/panels/panels.hpp"
+
+namespace hatviz::panels {
+namespace {
+
+constexpr float kMargin = 12;
+constexpr float kLeftWidth = 304;
+constexpr float kRightWidth = 276;
+constexpr float kTwoColumnsFrom = 1120;
+constexpr float kLeastWidth = 340;
+constexpr float kLeastHeight = 200;
+
+void explore(Workspace& workspace) {
+  example_picker(workspace);
+  bookmarks(workspace);
+  parameters(workspace);
+}
+
+void brand(Gui& gui) {
+  const WithFont font(gui.fonts().title);
+  label("hat");
+  ImGui::SameLine(0, 0);
+  label("viz", theme::kAccent);
+  ImGui::Spacing();
+}
+
+void tabs(Workspace& workspace) {
+  using Tab = Workspace::Tab;
+  const float width =
+      std::floor((ImGui::GetContentRegionAvail().x - 2 * ImGui::GetStyle().ItemSpacing.x) / 3);
+  for (const auto& [tab, title] : {std::pair(Tab::explore, "Explore"), std::pair(Tab::device, "Device"),
+                                   std::pair(Tab::timings, "Timings")}) {
+    if (tab != Tab::explore) ImGui::SameLine();
+    if (button(workspace.gui, title, workspace.tab == tab, width)) workspace.tab = tab;
+  }
+  ImGui::Spacing();
+  (workspace.tab == Tab::explore ? explore : workspace.tab == Tab::device ? device : timings)(workspace);
+}
+
+void cards(Workspace& workspace, Gui::Area& stage) {
+  Gui& gui = workspace.gui;
+  const bool is_wide = ImGui::GetIO().DisplaySize.x >= gui.px(kTwoColumnsFrom);
+  const float height = stage.high.y - stage.low.y;
+  {
+    const Card card("left", {stage.low, {}, gui.px(kLeftWidth), height});
+    brand(gui);
+    (is_wide ? explore : tabs)(workspace);
+  }
+  stage.low.x += gui.px(kLeftWidth + kMargin);
+  if (!is_wide) return;
+  const Card card("right", {{stage.high.x, stage.low.y}, {1, 0}, gui.px(kRightWidth), height});
+  if (section(gui, "Device")) device(workspace);
+  ImGui::Spacing();
+  if (section(gui, "Timings")) timings(workspace);
+  stage.high.x -= gui.px(kRightWidth + kMargin);
+}
+
+}  // namespace
+
+void draw(Workspace& workspace) {
+  Gui& gui = workspace.gui;
+  const ImVec2 size = ImGui::GetIO().DisplaySize;
+  const ImVec2 margin{gui.px(kMargin), gui.px(kMargin)};
+  canvas(workspace);
+  if (size.x < gui.px(kLeastWidth) || size.y < gui.px(kLeastHeight)) return;
+
+  Gui::Area stage{margin, size - margin};
+  if (workspace.show_panels) {
+    cards(workspace, stage);
+    toolbar(workspace, stage);
+    status(workspace, stage);
+    if (workspace.show_preview) preview(workspace, stage);
+  }
+  if (stage.high.x - stage.low.x < gui.px(kLeftWidth)) stage = {margin, size - margin};
+  banners(workspace, stage);
+  toasts(workspace, stage);
+  help(workspace);
+  if (const auto path = workspace.file_dialog.draw(gui)) workspace.open_file(*path);
+}
+
+}  // namespace hatviz::panels

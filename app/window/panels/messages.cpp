@@ -1,0 +1,100 @@
+// What floats over the stage to tell the user something: the status line, banners and toasts.
+#include <fmt/core.h>
+
+#include "app/window/panels/panels.hpp"
+
+namespace hatviz::panels {
+namespace {
+
+/// A card with a message, which takes its room from the top of the stage. `buttons` adds what can be done.
+void message(Gui& gui, const std::string& name, Gui::Area& stage, const std::string& text,
+             std::optional<ImU32> alarm, const std::function<void()>& buttons = {}) {
+  const float indent = alarm ? gui.px(24) : 0;
+  const float wanted = ImGui::CalcTextSize(text.c_str()).x + indent + gui.px(30);
+  const float width = std::min({buttons ? FLT_MAX : wanted, gui.px(520), stage.high.x - stage.low.x});
+  const Card card(name.c_str(), {{(stage.low.x + stage.high.x) / 2, stage.low.y}, {0.5, 0}, width},
+                  buttons ? 0 : ImGuiWindowFlags_NoInputs);
+  if (alarm)
+    draw_icon(Icon::warning, ImGui::GetCursorScreenPos() + ImVec2(gui.px(8), gui.px(8)), gui.px(16), *alarm);
+  ImGui::SetCursorPosX(ImGui::GetCursorPosX() + indent);
+  ImGui::BeginGroup();
+  paragraph(text);
+  gui.mark(name);
+  if (buttons) {
+    ImGui::Spacing();
+    buttons();
+  }
+  ImGui::EndGroup();
+  stage.low.y += ImGui::GetWindowHeight() + gui.px(8);
+}
+
+void offer_ways_out(Workspace& workspace, bool device_is_lost) {
+  Gui& gui = workspace.gui;
+  Engine& engine = workspace.engine;
+  if (!device_is_lost && button(gui, "Try again", true)) engine.repeat();
+  if (device_is_lost && button(gui, "Restart hatviz")) workspace.wants_quit = workspace.wants_restart = true;
+  if (engine.device().is_host) return;
+  ImGui::SameLine();
+  if (button(gui, "Continue on cpu", device_is_lost)) engine.switch_device("cpu", std::nullopt);
+}
+
+}  // namespace
+
+void banners(Workspace& workspace, Gui::Area& stage) {
+  Gui& gui = workspace.gui;
+  if (const auto failure = workspace.engine.status().failure) {
+    message(gui, "failure", stage, as_sentence(failure->message) + ".", theme::kProblem,
+            [&] { offer_ways_out(workspace, failure->device_is_lost); });
+  }
+  if (!workspace.show_panels) return;
+  if (!workspace.toolkit_banner.empty()) {
+    message(gui, "toolkit", stage, workspace.toolkit_banner, theme::kAccent, [&] {
+      if (button(gui, "Dismiss")) workspace.toolkit_banner.clear();
+    });
+  }
+  if (const std::string caveat = workspace.session.example().caveat(workspace.scene()); !caveat.empty()) {
+    message(gui, "caveat", stage, as_sentence(caveat) + ".", theme::kAccent);
+  }
+}
+
+void toasts(Workspace& workspace, Gui::Area& stage) {
+  int index = 0;
+  for (const Notice& notice : workspace.notices.current()) {
+    message(workspace.gui, fmt::format("toast {}", index++), stage, notice.text,
+            notice.is_problem ? std::optional(theme::kProblem) : std::nullopt);
+    workspace.gui.wake_in(notice.remaining_ms());
+  }
+}
+
+void status(Workspace& workspace, Gui::Area& stage) {
+  Gui& gui = workspace.gui;
+  const Engine& engine = workspace.engine;
+  const Engine::Status& now = engine.status();
+  const bool is_repeating = workspace.keeps_timing || workspace.session.is_animating();
+  std::string state = fmt::format("{:.0f}%", std::floor(100 * now.fraction));
+  if (now.failure) {
+    state = "stopped";
+  } else if (workspace.session.paused()) {
+    state = now.complete ? "paused" : "paused at " + state;
+  } else if (const auto& measurement = engine.measurement(); measurement && (now.complete || is_repeating)) {
+    state = format_ms(measurement->compute_ms);
+  }
+  const std::string text = fmt::format(
+      "{}{}  ·  {}  ·  {}×{}  ·  {}", engine.device().backend, engine.device().emulated ? " (emulated)" : "",
+      to_string(engine.presenter().route()), workspace.size().width, workspace.size().height, state);
+  const WithFont font(gui.fonts().small);
+  if (ImGui::CalcTextSize(text.c_str()).x + gui.px(20) > stage.high.x - stage.low.x) return;
+  ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, ImVec2(gui.px(10), gui.px(6)));
+  const Card card("status", {{stage.low.x, stage.high.y}, {0, 1}}, ImGuiWindowFlags_NoInputs);
+  ImGui::PopStyleVar();
+  label(text, theme::kDim);
+  if (!now.complete && !now.failure && !is_repeating) {
+    const ImVec2 start{ImGui::GetItemRectMin().x, ImGui::GetItemRectMax().y + gui.px(1)};
+    const ImVec2 bar{ImGui::GetItemRectSize().x * static_cast<float>(now.fraction), gui.px(2)};
+    ImGui::GetWindowDrawList()->AddRectFilled(start, start + bar, theme::kAccent);
+  }
+  if (stage.high.x - stage.low.x < gui.px(520))
+    stage.high.y -= gui.px(34);  // the preview goes above, not beside
+}
+
+}  // namespace hatviz::panels

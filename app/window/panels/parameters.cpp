@@ -1,0 +1,168 @@
+// A row of controls for each of the example's parameters, made from its declaration.
+#include <fmt/core.h>
+
+#include "app/window/panels/panels.hpp"
+
+namespace hatviz::panels {
+namespace {
+
+using Kind = Parameter::Kind;
+
+constexpr float kFieldWidth = 70;
+constexpr float kResetWidth = 20;
+
+double to_position(const Parameter& parameter, double value) {
+  const auto [low, high] = parameter.slider;
+  return parameter.logarithmic ? std::log(value / low) / std::log(high / low) : (value - low) / (high - low);
+}
+
+/// Rounded to what a slider can mean.
+std::string from_position(const Parameter& parameter, double position) {
+  const auto [low, high] = parameter.slider;
+  double value = std::lerp(low, high, position);
+  if (parameter.logarithmic) {
+    value = low * std::pow(high / low, position);
+  } else {
+    const double step = std::pow(10, std::floor(std::log10((high - low) / 100)));
+    value = std::round(value / step) * step + 0.0;  // the sum turns −0 into 0
+  }
+  if (parameter.kind == Kind::integer) value = std::round(value);
+  return fmt::format("{:.{}g}", value, parameter.logarithmic ? 3 : 6);
+}
+
+/// For `auto`, what the example made of it.
+double number_of(const Workspace& workspace, const Parameter& parameter) {
+  const Params& params = workspace.session.params();
+  if (!std::holds_alternative<Auto>(params[parameter.name])) return params.number(parameter.name);
+  if (const auto& measurement = workspace.engine.measurement()) {
+    for (const Figure& figure : measurement->figures) {
+      if (figure.key == parameter.key()) return static_cast<double>(std::get<int64_t>(figure.value));
+    }
+  }
+  return parameter.slider.low;
+}
+
+void draw_swatch(Gui& gui, const Parameter& parameter, std::string_view choice, const Gui::Area& row,
+                 float inset) {
+  constexpr int kSteps = 20;
+  const float step = gui.px(3);
+  ImVec2 low{row.high.x - inset - kSteps * step, row.low.y + gui.px(7)};
+  ImU32 left = parameter.swatch(choice, 0);
+  for (int i = 1; i <= kSteps; ++i, low.x += step) {
+    const ImU32 right = parameter.swatch(choice, static_cast<double>(i) / kSteps);
+    ImGui::GetWindowDrawList()->AddRectFilledMultiColor(low, {low.x + step, row.high.y - gui.px(7)}, left,
+                                                        right, right, left);
+    left = right;
+  }
+}
+
+class ParameterRow {
+ public:
+  ParameterRow(Workspace& workspace, const Parameter& parameter)
+      : workspace_(workspace),
+        gui_(workspace.gui),
+        parameter_(parameter),
+        name_(parameter.name),
+        text_(to_text(workspace.session.params()[parameter.name])),
+        detail_(fmt::format("--{}: {}{}{}", name_, parameter.describe_values(),
+                            parameter.unit.empty() ? "" : ", in ", parameter.unit)) {}
+
+  void draw() {
+    const float end =
+        ImGui::GetCursorPosX() + ImGui::GetContentRegionAvail().x - gui_.px(kResetWidth) + gui_.px(4);
+    caption(gui_, parameter_.label);
+    explain();
+    const float width = end - ImGui::GetCursorPosX() - gui_.px(2);
+    if (parameter_.kind == Kind::boolean) {
+      if (toggle(gui_, name_, text_ == "true")) set(text_ == "true" ? "false" : "true");
+      explain();
+    } else if (parameter_.kind == Kind::choice) {
+      draw_choice(width);
+    } else {
+      draw_number(width);
+    }
+    if (workspace_.session.params().is_initial(parameter_)) return;
+    ImGui::SameLine(end);
+    if (icon_button(gui_, name_ + " reset", Icon::revert, {gui_.px(kResetWidth), ImGui::GetFrameHeight()})) {
+      set(std::string(parameter_.initial));
+    }
+    gui_.tooltip(fmt::format("Reset to {}", parameter_.initial));
+  }
+
+ private:
+  void explain() { gui_.tooltip(parameter_.help, detail_); }
+  void set(const std::string& text, std::string_view gesture = {}) {
+    workspace_.assign({{parameter_.name, text}}, gesture);
+  }
+
+  void draw_choice(float width) {
+    Gui::Area box;
+    {
+      const DropDown list(gui_, name_, text_, width, parameter_.help, detail_);
+      box = list.area();
+      for (const std::string& choice : parameter_.choices) {
+        if (!list) break;
+        if (list_row(gui_, name_ + ": " + choice, {choice, choice == text_})) set(choice);
+        if (parameter_.swatch != nullptr) {
+          draw_swatch(gui_, parameter_, choice, {ImGui::GetItemRectMin(), ImGui::GetItemRectMax()},
+                      gui_.px(7));
+        }
+      }
+    }
+    if (parameter_.swatch != nullptr) draw_swatch(gui_, parameter_, text_, box, gui_.px(26));
+  }
+
+  void draw_number(float width) {
+    if (parameter_.slider.high > parameter_.slider.low) {
+      const float gap = gui_.px(5);
+      const double position = to_position(parameter_, number_of(workspace_, parameter_));
+      if (const auto moved = slider(gui_, name_ + " slider", position, width - gui_.px(kFieldWidth) - gap)) {
+        set(from_position(parameter_, *moved), name_);
+      }
+      explain();
+      ImGui::SameLine(0, gap);
+      width = gui_.px(kFieldWidth);
+    }
+    const WithFont font(gui_.fonts().mono);
+    // Cut off, 1.2345e+10 would read as 1.2345e+1. So a narrow field rounds, until it is being edited.
+    const bool fits =
+        ImGui::CalcTextSize(text_.c_str()).x <= width - gui_.px(10) || width > gui_.px(kFieldWidth);
+    const std::string brief = fits ? "" : brief_number(number_of(workspace_, parameter_));
+    if (const auto entry = text_field(gui_, name_, text_, width, "", brief)) set(entry->text);
+    explain();
+  }
+
+  static std::string brief_number(double value) {
+    std::string text = fmt::format("{:.3g}", value);
+    for (const std::string_view padding : {"e+0", "e+"}) {
+      if (const size_t at = text.find(padding); at != std::string::npos)
+        text.replace(at, padding.size(), "e");
+    }
+    return text;
+  }
+
+  Workspace& workspace_;
+  Gui& gui_;
+  const Parameter& parameter_;
+  std::string name_;
+  std::string text_;
+  std::string detail_;
+};
+
+}  // namespace
+
+void parameters(Workspace& workspace) {
+  std::string_view group;
+  bool is_open = false;
+  for (const Parameter& parameter : workspace.session.example().parameters) {
+    if (parameter.group != group) {
+      group = parameter.group;
+      ImGui::Spacing();
+      is_open = section(workspace.gui, group);
+    }
+    if (is_open && workspace.session.params().has_effect(parameter))
+      ParameterRow(workspace, parameter).draw();
+  }
+}
+
+}  // namespace hatviz::panels

@@ -1,0 +1,51 @@
+// The row of buttons above the stage.
+#include "app/window/panels/panels.hpp"
+
+namespace hatviz::panels {
+
+void toolbar(Workspace& workspace, Gui::Area& stage) {
+  struct Tool {
+    Action action;
+    Icon icon;
+    ImU32 colour = theme::kDim;
+    bool starts_group = false;
+  };
+  Gui& gui = workspace.gui;
+  const Session& session = workspace.session;
+  const std::array tools{
+      Tool{Action::undo, Icon::undo, session.can_undo() ? theme::kDim : theme::kFaint},
+      Tool{Action::redo, Icon::redo, session.can_redo() ? theme::kDim : theme::kFaint},
+      Tool{Action::reset, Icon::home},
+      session.paused() ? Tool{Action::pause, Icon::play, theme::kAccent} : Tool{Action::pause, Icon::pause},
+      Tool{Action::open, Icon::folder, theme::kDim, true},
+      Tool{Action::bookmark, Icon::bookmark},
+      Tool{Action::screenshot, Icon::camera},
+      Tool{Action::copy_command, Icon::terminal},
+      Tool{Action::panels, Icon::panels, theme::kDim, true},
+      Tool{Action::full_screen, Icon::expand},
+      Tool{Action::help, Icon::help},
+  };
+  const float padding = gui.px(4);
+  const float gap = gui.px(11);
+  const float side =
+      std::min(gui.px(30), std::floor((stage.high.x - stage.low.x - 2 * (padding + gap)) / tools.size()));
+  if (side < gui.px(22)) return;
+
+  ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, ImVec2(padding, padding));
+  const Card card("toolbar", {{(stage.low.x + stage.high.x) / 2, stage.low.y}, {0.5, 0}});
+  ImGui::PopStyleVar();
+  for (const Tool& tool : tools) {
+    if (&tool != tools.data()) ImGui::SameLine(0, tool.starts_group ? gap : 0);
+    if (tool.starts_group) {
+      const ImVec2 top = ImGui::GetCursorScreenPos() + ImVec2(-gui.px(6), gui.px(6));
+      ImGui::GetWindowDrawList()->AddRectFilled(top, top + ImVec2(gui.px(1), side - gui.px(12)),
+                                                theme::kLine);
+    }
+    const ActionInfo& info = info_of(tool.action);
+    if (icon_button(gui, info.name, tool.icon, {side, side}, tool.colour)) workspace.perform(tool.action);
+    gui.tooltip(info.description, info.keys_label);
+  }
+  stage.low.y += side + 2 * padding + gui.px(8);
+}
+
+}  // namespace hatviz::panels

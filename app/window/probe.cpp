@@ -1,0 +1,59 @@
+#include "app/window/probe.hpp"
+
+#include <fmt/core.h>
+
+#include <fstream>
+
+#include "app/io/json.hpp"
+#include "support/text.hpp"
+
+namespace hatviz {
+
+Probe::Probe() : path_(environment("HATVIZ_PROBE")) {}
+
+void Probe::write(Workspace& workspace, uint64_t frames_drawn, bool is_minimised) {
+  if (path_.empty()) return;
+  const Engine& engine = workspace.engine;
+  const Engine::Status& status = engine.status();
+  const Scene scene = workspace.scene();
+  Json widgets = Json::object();
+  for (const auto& [name, area] : workspace.gui.marks())
+    widgets[name] = {area.low.x, area.low.y, area.high.x, area.high.y};
+  Json notices = Json::array();
+  for (const Notice& notice : workspace.notices.current()) notices.push_back(notice.text);
+  Json launches = Json::array();
+  for (const LaunchSummary& launch : engine.timings().last().launches) launches.push_back(launch.name);
+  const Json state{{"updates", ++updates_},
+                   {"frames", frames_drawn},
+                   {"pictures", engine.picture(kMainCanvas).count()},
+                   {"previews", engine.picture(kPreviewCanvas).count()},
+                   {"settled", workspace.idle_ms() > 0},
+                   {"minimised", is_minimised},
+                   {"example", workspace.session.example().name},
+                   {"params", to_json(scene.params)},
+                   {"resolution", fmt::format("{}x{}", scene.size.width, scene.size.height)},
+                   {"time", scene.time},
+                   {"scale", workspace.gui.scale()},
+                   {"paused", workspace.session.paused()},
+                   {"backend", engine.device().backend},
+                   {"device", engine.device().index},
+                   {"switching", engine.is_switching()},
+                   {"kernel", engine.kernel(workspace.session.example()).name},
+                   {"present", to_string(engine.presenter().route())},
+                   {"present_reason", engine.presenter().reason()},
+                   {"complete", status.complete},
+                   {"fraction", status.fraction},
+                   {"failure", status.failure ? status.failure->message : ""},
+                   {"launches", launches},
+                   {"to_host_bytes", engine.timings().last().to_host_bytes},
+                   {"notices", notices},
+                   {"tooltip", workspace.gui.shown_tooltip()},
+                   {"widgets", widgets}};
+  // Not write_file(): waiting for the disk would change the timing of what is being watched.
+  const std::string draft = path_ + ".new";
+  std::ofstream(draft) << print_json(state);
+  std::error_code error;
+  fs::rename(draft, path_, error);
+}
+
+}  // namespace hatviz

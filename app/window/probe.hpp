@@ -1,0 +1,19 @@
+// With HATVIZ_PROBE=FILE, the window keeps its state in that file as JSON, for tests that drive it.
+#pragma once
+
+#include "app/window/workspace.hpp"
+
+namespace hatviz {
+
+class Probe {
+ public:
+  Probe();
+
+  void write(Workspace& workspace, uint64_t frames_drawn, bool is_minimised);
+
+ private:
+  std::string path_;
+  uint64_t updates_ = 0;
+};
+
+}  // namespace hatviz

@@ -1,0 +1,40 @@
+#include "app/window/screenshots.hpp"
+
+#include <fmt/chrono.h>
+#include <unistd.h>
+
+#include "app/io/png.hpp"
+#include "app/io/saved_view.hpp"
+#include "support/machine.hpp"
+#include "support/text.hpp"
+
+namespace hatviz {
+namespace {
+
+/// A desktop may start a program in a folder such as /, so the working one will not always do.
+fs::path screenshot_folder() {
+  std::error_code error;
+  fs::path here = fs::current_path(error);
+  const fs::path home = environment("HOME");
+  for (const fs::path& folder : {here, home / "Pictures", home}) {
+    if (folder.is_absolute() && access(folder.c_str(), W_OK) == 0) return folder;
+  }
+  return here;
+}
+
+}  // namespace
+
+void save_screenshot(const Picture::Layer& layer, Chores& chores, Notices& notices) {
+  Image image(layer.texture.size());
+  layer.texture.read(std::as_writable_bytes(std::span(image.pixels)));
+  chores.add([&notices, image = std::move(image),
+              view = SavedView{layer.example, layer.scene.params, layer.scene.size, layer.scene.time},
+              name = fmt::format("{}-{:%Y%m%d-%H%M%S}.png", layer.example->name,
+                                 fmt::localtime(std::time(nullptr)))] {
+    const fs::path path =
+        write_new_file(screenshot_folder() / name, encode_png(image, to_text(view), usable_threads()));
+    notices.say("Saved " + path.string());
+  });
+}
+
+}  // namespace hatviz

@@ -1,0 +1,12 @@
+// Saves the picture without the panels, under a new name, with its view inside it.
+#pragma once
+
+#include "app/window/chores.hpp"
+#include "app/window/engine/picture.hpp"
+
+namespace hatviz {
+
+/// Reads the layer now, and encodes and writes it as a chore.
+void save_screenshot(const Picture::Layer& layer, Chores& chores, Notices& notices);
+
+}  // namespace hatviz

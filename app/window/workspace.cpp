@@ -1,0 +1,240 @@
+#include "app/window/workspace.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "app/cli/command_line.hpp"
+#include "app/cli/report.hpp"
+#include "app/window/panels/panels.hpp"
+#include "app/window/screenshots.hpp"
+#include "interop/surroundings.hpp"
+#include "support/error.hpp"
+
+namespace hatviz {
+namespace {
+
+/// ImGui sizes a window from the frame before, and learns of hovering a frame late.
+constexpr int kFramesToSettle = 3;
+constexpr double kGestureMs = 700;
+
+Session start_session(const Options& options, const Settings& restored) {
+  const ExampleInfo* last = find_example(restored.example);
+  const bool is_chosen = options.example_is_named || options.view_is_given || last == nullptr;
+  Session::ParamsByExample params = restored.params;
+  if (options.view_is_given) params.insert_or_assign(std::string(options.example->name), options.params);
+  return {is_chosen ? *options.example : *last, std::move(params), options.time};
+}
+
+std::string describe_missing_toolkit() {
+  if (cuda_build_problem().empty()) return "";
+  const Surroundings here = Surroundings::detect();
+  if (!here.nvidia_card) return "";
+  return fmt::format("This machine has an NVIDIA GPU, but hatviz was built without CUDA: {}. {}.",
+                     cuda_build_problem(), toolkit_advice(here));
+}
+
+}  // namespace
+
+Workspace::Workspace(const Options& options, const Settings& restored, const fs::path& config,
+                     const std::function<void()>& wake)
+    : notices(wake),
+      chores(notices),
+      session(start_session(options, restored)),
+      engine(options, wake),
+      show_panels(restored.show_panels),
+      show_preview(restored.show_preview),
+      toolkit_banner(describe_missing_toolkit()),
+      fixed_scale_(options.ui_scale),
+      bookmark_folder_(config.empty() ? config : config / "bookmarks") {}
+
+// Panels grow with a large window even if the display claims no scale, as X servers often do, and shrink
+// again where they would leave no room for the picture.
+float Workspace::choose_scale(float display_scale) const {
+  if (fixed_scale_) return static_cast<float>(*fixed_scale_);
+  const auto times = [this](double width, double height) {
+    return static_cast<float>(std::floor(4 * std::min(size_.width / width, size_.height / height)) / 4);
+  };
+  return std::clamp(std::min(std::max(display_scale, times(1920, 1000)), times(640, 480)), 1.0F, 4.0F);
+}
+
+bool Workspace::update(Size framebuffer_size, float display_scale) {
+  const bool is_resized = std::exchange(size_, framebuffer_size) != framebuffer_size;
+  const double seconds = std::exchange(since_update_, {}).elapsed_ms() / 1e3;
+  if (was_animating_ && !stops_clock) session.advance(std::min(seconds, 1.0));
+  engine.collect();
+
+  const bool has_input = !input.empty();
+  const std::vector<Keystroke> keystrokes = input.feed();
+  gui.begin_frame(size_, choose_scale(display_scale));
+  const bool is_new_gesture = ImGui::IsMouseClicked(ImGuiMouseButton_Left) ||
+                              (!ImGui::IsAnyMouseDown() && since_input_.elapsed_ms() > kGestureMs);
+  if (is_new_gesture) session.end_gesture();
+  if (ImGui::GetIO().MouseWheel != 0 || !keystrokes.empty()) since_input_.restart();
+  take_keys(keystrokes);
+  panels::draw(*this);
+  order_picture();
+  report_problems();
+  was_animating_ = session.is_animating();
+
+  const uint64_t pictures = engine.picture(kMainCanvas).count() + engine.picture(kPreviewCanvas).count();
+  const bool has_new_picture = std::exchange(pictures_painted_, pictures) != pictures;
+  const auto old_layers =
+      std::exchange(layers_, engine.picture(kMainCanvas).layers(session.example(), scene()));
+  const bool changed = gui.end_frame() || is_resized || has_new_picture || layers_ != old_layers;
+  frames_to_settle_ = changed || has_input ? kFramesToSettle : std::max(0, frames_to_settle_ - 1);
+  return changed;
+}
+
+void Workspace::paint() {
+  painter_.clear(size_);
+  for (const Picture::Placed& layer : layers_) painter_.paint(*layer.texture, layer.scale, layer.shift);
+  gui.paint();
+}
+
+double Workspace::idle_ms() const {
+  const bool is_busy =
+      frames_to_settle_ > 0 || !input.empty() || (was_animating_ && !engine.status().failure);
+  return is_busy ? 0 : gui.wake_ms();
+}
+
+void Workspace::take_keys(const std::vector<Keystroke>& keystrokes) {
+  if (ImGui::GetIO().WantTextInput) return;
+  for (const Keystroke& keystroke : keystrokes) {
+    if (const auto action = action_for(keystroke)) perform(*action);
+  }
+}
+
+void Workspace::order_picture() {
+  if (screenshot_due_ && (engine.status().complete || session.paused() || session.is_animating() ||
+                          engine.status().failure || *screenshot_due_ != session.params())) {
+    flush_screenshot();
+  }
+  const bool was_complete = engine.status().complete;
+  engine.want(kMainCanvas, session.example(), scene());
+  if (keeps_timing && !session.paused() && engine.status().measured) engine.repeat();
+  if (was_complete != engine.status().complete) gui.wake_in(0);  // the panels were laid out before this order
+}
+
+void Workspace::report_problems() {
+  for (std::string& warning : engine.take_warnings()) notices.complain(std::move(warning));
+  const auto& failure = engine.status().failure;
+  if (failure && !had_failure_) {
+    if (reported_.insert(failure->message).second) warn(failure->message);
+    gui.wake_in(0);
+  }
+  had_failure_ = failure.has_value();
+}
+
+void Workspace::perform(Action action) {
+  constexpr double kStep = 0.1;
+  constexpr double kNotchesPerKey = 2;
+  const Navigator& navigator = *session.example().navigator;
+  const auto move = [&](double x, double y) {
+    const double step = std::round(kStep * size_.height);
+    session.change(navigator.dragged(scene(), {x * step, y * step}), "arrows");
+  };
+  const auto zoom = [&](double notches) {
+    session.change(navigator.zoomed(scene(), {size_.width / 2.0, size_.height / 2.0}, notches), "zoom keys");
+  };
+  // clang-format off
+  switch (action) {
+    case Action::left: return move(1, 0);
+    case Action::right: return move(-1, 0);
+    case Action::up: return move(0, 1);
+    case Action::down: return move(0, -1);
+    case Action::zoom_in: return zoom(kNotchesPerKey);
+    case Action::zoom_out: return zoom(-kNotchesPerKey);
+    case Action::pick: return session.change(navigator.picked(scene(), pointer()));
+    case Action::undo: return session.undo();
+    case Action::redo: return session.redo();
+    case Action::reset: return session.open(session.example(), Params(session.example().parameters), 0);
+    case Action::bookmark: return add_bookmark("");
+    case Action::open: return file_dialog.show();
+    case Action::panels: show_panels = !show_panels; return;
+    case Action::preview: show_preview = !show_preview; return;
+    case Action::help: show_help = !show_help; return;
+    case Action::full_screen: wants_full_screen = !wants_full_screen; return;
+    case Action::quit: wants_quit = true; return;
+    // clang-format on
+    case Action::pause:
+      session.set_paused(!session.paused());
+      return session.paused() ? engine.hold() : engine.release();
+    case Action::screenshot:
+      flush_screenshot();
+      screenshot_due_ = session.params();
+      if (!engine.status().complete) notices.say("The screenshot is saved when the picture is finished");
+      return;
+    case Action::copy_command:
+      ImGui::SetClipboardText(command_for(session.example(), scene()).c_str());
+      notices.say("Copied the command that renders this view");
+      return;
+    case Action::dismiss:
+      if (!ImGui::IsPopupOpen("", ImGuiPopupFlags_AnyPopup)) wants_full_screen = false;
+      show_help = false;
+      file_dialog.hide();
+      gui.close_lists();
+      return;
+  }
+}
+
+void Workspace::flush_screenshot() {
+  const Picture::Layer* newest = engine.picture(kMainCanvas).newest();
+  if (std::exchange(screenshot_due_, std::nullopt) && newest != nullptr)
+    save_screenshot(*newest, chores, notices);
+}
+
+void Workspace::assign(const Assignments& values, std::string_view gesture) {
+  try {
+    Scene changed = scene();
+    changed.params = session.example().assign(changed.params, values);
+    session.example().validate(changed);
+    session.change(std::move(changed.params), gesture);
+  } catch (const InputError& error) {
+    notices.complain(error.what());
+  }
+}
+
+void Workspace::open_file(const fs::path& path) {
+  try {
+    std::error_code error;
+    if (fs::is_other(path, error))
+      throw InputError(fmt::format("'{}' is a device or a pipe, not a file", path.string()));
+    SavedView view = load_view(path);
+    session.open(*view.example, std::move(view.params), view.time);
+    notices.say("Opened " + path.filename().string());
+  } catch (const InputError& error) {
+    notices.complain(error.what());
+  }
+}
+
+void Workspace::add_bookmark(std::string title) {
+  if (title.empty()) title = session.example().navigator->name_view(session.params());
+  try {
+    bookmark_folder_.add({&session.example(), session.params(), std::nullopt, scene().time, title});
+    notices.say("Bookmarked " + title);
+    reload_bookmarks();
+  } catch (const InputError& error) {
+    notices.complain(error.what());
+  }
+}
+
+void Workspace::remove_bookmark(const Bookmark& bookmark) {
+  try {
+    bookmark_folder_.remove(bookmark);
+    notices.say("Moved the bookmark to " + (bookmark.path.parent_path() / "removed").string());
+    reload_bookmarks();
+  } catch (const InputError& error) {
+    notices.complain(error.what());
+  }
+}
+
+void Workspace::reload_bookmarks() {
+  std::vector<std::string> problems;
+  bookmarks_ = bookmark_folder_.list(problems);
+  for (const std::string& problem : problems) {
+    if (reported_.insert(problem).second) notices.complain(problem);
+  }
+}
+
+}  // namespace hatviz

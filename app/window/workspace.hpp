@@ -1,0 +1,94 @@
+// Everything inside the window, apart from the window system: what the panels show, and what they can do.
+#pragma once
+
+#include "app/io/bookmarks.hpp"
+#include "app/io/settings.hpp"
+#include "app/window/actions.hpp"
+#include "app/window/chores.hpp"
+#include "app/window/engine/engine.hpp"
+#include "app/window/gui/gui.hpp"
+#include "app/window/panels/file_dialog.hpp"
+#include "app/window/session.hpp"
+#include "interop/gl/context.hpp"
+#include "shaders/display/picture_painter.hpp"
+
+namespace hatviz {
+
+/// Needs a current GL context for all its life.
+class Workspace {
+ public:
+  enum class Tab { explore, device, timings };
+
+  /// `wake` is called, on any thread, when a frame is due. With no `config` folder there are no bookmarks.
+  Workspace(const Options& options, const Settings& restored, const fs::path& config,
+            const std::function<void()>& wake);
+
+  /// Takes in input and news, and lays a frame out. Returns whether it looks any different from the last.
+  bool update(Size framebuffer_size, float display_scale);
+  /// Into the bound framebuffer.
+  void paint();
+  /// How long the next update() can wait if nothing happens; infinite when all is still.
+  double idle_ms() const;
+
+  void perform(Action action);
+  void open_file(const fs::path& path);
+  /// Sets parameters as a user would. What is refused becomes a notice.
+  void assign(const Assignments& values, std::string_view gesture = {});
+  void add_bookmark(std::string title);
+  void remove_bookmark(const Bookmark& bookmark);
+  void reload_bookmarks();
+  /// Saves a screenshot that is still waiting for its picture to be finished.
+  void flush_screenshot();
+
+  Scene scene() const { return session.scene(size_); }
+  Size size() const { return size_; }
+  /// Where it last was on the picture.
+  Point pointer() const { return {pointer_fraction.x * size_.width, pointer_fraction.y * size_.height}; }
+  const std::vector<Bookmark>& bookmarks() const { return bookmarks_; }
+
+  Notices notices;
+  Chores chores;
+  Session session;
+  Engine engine;
+  Gui gui;
+  InputQueue input;
+  const gl::ContextInfo gl_info = gl::describe_context();
+
+  bool show_panels;
+  bool show_preview;
+  bool show_help = false;
+  bool keeps_timing = false;
+  bool stops_clock = false;  ///< for a capture, whose time is given
+  Tab tab = Tab::explore;
+  FileDialog file_dialog;
+  std::string toolkit_banner;  ///< empty once dismissed, or if there is nothing to say
+  Point pointer_fraction{0.48, 0.45};
+
+  // For whoever owns the window to act on.
+  bool wants_full_screen = false;
+  bool wants_quit = false;
+  bool wants_restart = false;
+
+ private:
+  float choose_scale(float display_scale) const;
+  void take_keys(const std::vector<Keystroke>& keystrokes);
+  void order_picture();
+  void report_problems();
+
+  std::optional<double> fixed_scale_;
+  BookmarkFolder bookmark_folder_;
+  std::vector<Bookmark> bookmarks_;
+  std::set<std::string> reported_;
+  bool had_failure_ = false;
+  PicturePainter painter_;
+  Size size_;
+  std::vector<Picture::Placed> layers_;
+  uint64_t pictures_painted_ = 0;
+  std::optional<Params> screenshot_due_;
+  Stopwatch since_update_;
+  Stopwatch since_input_;
+  bool was_animating_ = false;
+  int frames_to_settle_ = 0;
+};
+
+}  // namespace hatviz
