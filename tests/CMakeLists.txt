@@ -1,0 +1,35 @@
+include(GoogleTest)
+find_package(X11 REQUIRED)
+
+add_executable(hatviz_tests
+  kit/devices.cpp kit/files.cpp kit/process.cpp kit/virtual_display.cpp kit/window_driver.cpp
+  support/files_test.cpp support/text_test.cpp support/thread_pool_test.cpp
+  interop/backends_test.cpp interop/dialect_test.cpp interop/pixel_buffer_test.cpp
+  kernels/mandel_test.cpp
+  app/cli/arguments_test.cpp app/cli/program_test.cpp
+  app/examples/decimal_test.cpp app/examples/mandel_test.cpp
+  app/io/formats_test.cpp app/io/stored_state_test.cpp
+  app/window/engine_test.cpp app/window/session_test.cpp app/window/window_failures_test.cpp
+  app/window/window_files_test.cpp app/window/window_input_test.cpp app/window/window_life_test.cpp)
+target_link_libraries(hatviz_tests PRIVATE
+  hatviz_headless hatviz_kernels hatviz_window PkgConfig::HWY PkgConfig::STB X11::X11 GTest::gmock_main)
+target_compile_options(hatviz_tests PRIVATE -O0)  # the work is in the libraries, and this halves the build
+set_source_files_properties(kit/process.cpp PROPERTIES COMPILE_DEFINITIONS HATVIZ_PROGRAM="$<TARGET_FILE:hatviz>")
+set_source_files_properties(kit/virtual_display.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)  # Xlib's macros
+add_dependencies(hatviz_tests hatviz)
+hatviz_kernel_module(hatviz_tests dialect_specimens interop/dialect_specimens.cu)
+
+# These run on emu, but a build without CUDA has none. They are a library of their own so that the other
+# tests are compiled the same in both builds.
+if(HATVIZ_WITH_CUDA)
+  add_library(hatviz_cuda_tests OBJECT
+    interop/emu/driver_failures_test.cpp interop/emu/interop_rules_test.cpp interop/emu/kernel_faults_test.cpp)
+  target_link_libraries(hatviz_cuda_tests PRIVATE hatviz_cuda hatviz_io GTest::gmock)
+  target_compile_options(hatviz_cuda_tests PRIVATE -O0)
+  hatviz_kernel_module(hatviz_cuda_tests faulty_specimens interop/emu/faulty_specimens.cu CUDA_ONLY)
+  target_sources(hatviz_tests PRIVATE $<TARGET_OBJECTS:hatviz_cuda_tests>)
+endif()
+
+gtest_discover_tests(hatviz_tests NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 180)
+add_test(NAME Tools.SetUpScripts COMMAND bash "${CMAKE_CURRENT_SOURCE_DIR}/tools/set_up_test.sh")
+add_test(NAME Tools.CudaSearch COMMAND bash "${CMAKE_CURRENT_SOURCE_DIR}/tools/cuda_search_test.sh")

@@ -1,0 +1,172 @@
+// The built program, as a script sees it.
+#include <cstring>
+
+#include "app/io/json.hpp"
+#include "support/text.hpp"
+#include "tests/kit/devices.hpp"
+#include "tests/kit/process.hpp"
+
+namespace hatviz::test {
+namespace {
+
+class Program : public ::testing::Test {
+ protected:
+  Outcome hatviz(const std::string& words, const Environment& changes = {}) const {
+    return run_to_end(hatviz_command(split(words, ' ')), changes, folder.path());
+  }
+  Json report(const std::string& words, const Environment& changes = {}) const {
+    const Outcome outcome = hatviz(words + " --json -", changes);
+    EXPECT_EQ(outcome.status, 0) << outcome.err;
+    return Json::parse(outcome.out);
+  }
+  Image picture(const std::string& name) const { return decode_image(contents_of(folder / name)); }
+
+  TempFolder folder;
+};
+
+TEST_F(Program, WritesAPictureWithNoHomeAndNoDisplay) {
+  const Outcome outcome = hatviz("--headless mandel", {{"HOME", "/nonexistent/home"}, {"XDG_CONFIG_HOME", folder / "config"}});
+  EXPECT_EQ(outcome.status, 0) << outcome.err;
+  EXPECT_EQ(picture("mandel.png").size, Size(1280, 720));
+  EXPECT_GT(count_colours(picture("mandel.png")), 5000U);
+  EXPECT_THAT(names_in(folder.path()), ElementsAre("mandel.png"));
+}
+
+TEST_F(Program, SaysSoAndRendersHeadlessWithoutADisplay) {
+  for (const char* display : {"", "not a display"}) {
+    fs::remove(folder / "mandel.png");
+    const Outcome outcome = hatviz("--size 32", {{"DISPLAY", display}});
+    EXPECT_EQ(outcome.status, 0);
+    EXPECT_THAT(outcome.err, HasSubstr("there is no display"));
+    EXPECT_EQ(picture("mandel.png").size, Size(32, 32));
+  }
+}
+
+TEST_F(Program, ReportsWhatItRanOn) {
+  const Json json = report("--headless mandel --backend cpu --size 48 --re -0.50 --iterations 3 --verbose --check",
+                           {{"HAT", "INFO,PROFILE,TRACE_COPIES,SHOW_CODE"}});
+  const Json expected = Json::parse(R"({"schema": 1, "example": "mandel", "backend": "cpu", "emulated": false,
+      "kernel": "simd", "present": "host", "outputs": ["mandel.png"], "params": {"re": "-0.50", "zoom": "1.55"},
+      "transfers": {"to_device_bytes": 0, "to_host_bytes": 0}, "timing_ms": {"runs": 3},
+      "throughput": {"unit": "Giter/s"}, "check": {"passed": true, "max_error": 0, "tolerance": 0}})").flatten();
+  for (const auto& item : expected.items()) EXPECT_EQ(json.at(Json::json_pointer(item.key())), item.value()) << item.key();
+  EXPECT_GT(json["timing_ms"]["min"], 0);
+  EXPECT_LE(json["timing_ms"]["median"], json["timing_ms"]["max"]);
+  EXPECT_GT(json["throughput"]["value"], 0);
+  EXPECT_TRUE(report("--headless --size 8")["check"].is_null());
+}
+
+TEST_F(Program, CountsTheBytesOfEachRoute) {
+  SKIP_WITHOUT("emu");
+  const Json copied = report("--headless --backend emu --size 40 --iterations 2 --check --output copy.png");
+  EXPECT_EQ(copied["emulated"], true);
+  EXPECT_EQ(copied["present"], "copy");
+  EXPECT_EQ(copied["transfers"]["to_host_bytes"], 6400);
+  const Json shared = report("--headless --backend emu --size 40 --present interop --check --dump arrays");
+  EXPECT_EQ(shared["present"], "interop");
+  EXPECT_EQ(shared["transfers"], Json({{"to_device_bytes", 0}, {"to_host_bytes", 0}}));
+  EXPECT_EQ(contents_of(folder / "mandel.png"), contents_of(folder / "copy.png"));
+}
+
+TEST_F(Program, PrintsHatsInfoLines) {
+  SKIP_WITHOUT("emu");
+  EXPECT_THAT(hatviz("headless ffi-emu mandel --size=32 --samples=1 --kernel=PLAIN", {{"HAT", "INFO"}}).out,
+              ::testing::StartsWith("[INFO] Input Size     : 32x32\n"
+                                    "[INFO] Check Result:  : false\n"
+                                    "[INFO] Num Iterations : 1\n"
+                                    "[INFO] NDRangeConfiguration: plain\n\n"
+                                    "[INFO] Using emulated GPU: Emulated CUDA device 0\n"
+                                    "[INFO] Dispatching the emulated CUDA kernel\n"
+                                    "        \\_ BlocksPerGrid   = [4,2,1]\n"
+                                    "        \\_ ThreadsPerBlock = [8,16,1]\n"));
+}
+
+TEST_F(Program, DumpsOneCountPerPixelWithRowZeroOnTop) {
+  ASSERT_EQ(hatviz("--headless --resolution 1x2 --re 0 --im 2 --zoom 1 --escape-radius 2 --max-iter 50 --dump a/b").status, 0);
+  const std::string file = contents_of(folder / "a/b/iterations.npy");
+  EXPECT_THAT(file, AllOf(::testing::StartsWith("\x93NUMPY\x01"), HasSubstr("'<u4'"), HasSubstr("(2, 1")));
+  EXPECT_EQ(file.size() % 64, 8U);
+  std::array<uint32_t, 2> counts{};
+  std::memcpy(counts.data(), file.data() + file.size() - 8, 8);
+  EXPECT_THAT(counts, ElementsAre(1, 50));
+}
+
+TEST_F(Program, ListsExamplesAndDevices) {
+  EXPECT_THAT(hatviz("list").out, AllOf(HasSubstr("mandel"), HasSubstr("strided")));
+  const Json devices = report("devices");
+  ASSERT_EQ(devices["backends"].size(), 4U);
+  for (const Json& backend : devices["backends"]) {
+    EXPECT_EQ(backend["devices"].empty(), !why_missing(backend["name"]).empty()) << backend;
+    EXPECT_EQ(backend["devices"].empty(), backend["problem"].is_string()) << backend;
+  }
+  EXPECT_THAT(hatviz("mandel --help").out, HasSubstr("--max-iter"));
+  EXPECT_THAT(hatviz("", {{"HAT", "HELP"}}).out, HasSubstr("TRACE_COPIES"));
+}
+
+TEST_F(Program, BenchesADeviceAgainstItsFmaLoop) {
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+  GTEST_SKIP() << "too slow under a sanitizer";
+#endif
+  SKIP_WITHOUT("emu");
+  const Json result = report("bench mandel --backend emu --iterations 1")["benchmarks"][0];
+  for (const Json& timing : result["timings"]) EXPECT_EQ(timing["emulated"], true);
+  ASSERT_EQ(result["ratios"].size(), 3U);
+  EXPECT_TRUE(result["ratios"][0]["target"].is_null()) << "an emulator has no speed target";
+  EXPECT_EQ(result["ratios"][1]["value"], 0) << "wrong counts";
+  EXPECT_EQ(result["ratios"][2]["value"], 0) << "bytes through the host";
+}
+
+TEST_F(Program, ExitStatusTellsBadInputFromAFailedBackend) {
+  EXPECT_EQ(hatviz("--headless --zoom 0").status, 2);
+  EXPECT_EQ(hatviz("--headless missing.png").status, 2);
+  EXPECT_EQ(hatviz("--headless --backend gl").status, 3);
+  EXPECT_EQ(hatviz("--headless --backend cpu --present interop").status, 3);
+  EXPECT_EQ(hatviz("--headless --backend emu --kernel simd").status, 3);
+  EXPECT_EQ(hatviz("--headless --backend emu", {{"HATVIZ_EMU_MEMORY", "100000"}}).status, 3);
+  EXPECT_EQ(hatviz("--headless --backend cuda", {{"CUDA_VISIBLE_DEVICES", "-1"}}).status, 3);
+  EXPECT_THAT(names_in(folder.path()), IsEmpty());
+}
+
+TEST_F(Program, RefusesAnUnwritableOutputBeforeRendering) {
+  for (const std::string output : {"--output no/x.png", "--output x.gif", "--json no/x.json", "--dump /dev/null/x",
+                                   "--frames 2 --output x.png", "--output x.png --json x.png"}) {
+    const Outcome outcome = hatviz("--headless --re 0.25 --zoom 1e14 --max-iter 2000000000 " + output);
+    EXPECT_EQ(outcome.status, 2) << output;
+    EXPECT_THAT(outcome.out, IsEmpty());
+  }
+}
+
+TEST_F(Program, AnInterruptOrAFullDiskKeepsTheOldPicture) {
+  write_file(folder / "mandel.png", "old");
+  Process endless(hatviz_command({"--headless", "--re=0.25", "--zoom=1e14", "--max-iter=2000000000"}), {}, folder.path());
+  ASSERT_TRUE(eventually([&] { return endless.cpu_seconds() > 0.3; }));
+  endless.send(SIGINT);
+  EXPECT_EQ(endless.wait(), 128 + SIGINT);
+
+  Strings limited = hatviz_command({"--headless", "--size=300"});
+  limited.insert(limited.begin(), {"prlimit", "--fsize=5000"});
+  EXPECT_EQ(run_to_end(limited, {}, folder.path()).status, 2);
+  EXPECT_EQ(contents_of(folder / "mandel.png"), "old");
+  EXPECT_THAT(names_in(folder.path()), ElementsAre("mandel.png"));
+}
+
+TEST_F(Program, WritesASequenceAndReopensAFrame) {
+  EXPECT_EQ(report("--headless --size 24 --cycle 0.2 --frames 3 --fps 2 --output 5%-%02d.png")["outputs"],
+            Json({"5%-00.png", "5%-01.png", "5%-02.png"}));
+  EXPECT_GT(share_unlike(picture("5%-00.png"), picture("5%-02.png")), 0.5);
+  EXPECT_EQ(report("--headless 5%-02.png --threads 1")["time"], 1);
+  EXPECT_EQ(contents_of(folder / "mandel.png"), contents_of(folder / "5%-02.png"));
+}
+
+TEST_F(Program, CapturesThePanelsAtAnySize) {
+  for (const Size size : {Size{800, 600}, Size{2560, 1440}, Size{1, 1}}) {
+    const std::string resolution = std::to_string(size.width) + "x" + std::to_string(size.height);
+    ASSERT_EQ(hatviz("--headless --ui --backend cpu --samples 1 --max-iter 30 --resolution " + resolution).status, 0);
+    const double covered = share_unlike(picture("mandel.png"), render(mandel_scene(size, {{"samples", "1"}, {"max-iter", "30"}})));
+    EXPECT_GE(covered, size.width > 1 ? 0.15 : 0) << resolution;
+    EXPECT_LE(covered, size.width > 1 ? 0.5 : 0) << resolution;
+  }
+}
+
+}  // namespace
+}  // namespace hatviz::test

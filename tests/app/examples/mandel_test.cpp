@@ -1,0 +1,157 @@
+#include <cmath>
+#include <random>
+
+#include "app/examples/mandel/parameters.hpp"
+#include "support/text.hpp"
+#include "tests/kit/devices.hpp"
+
+namespace hatviz::test {
+namespace {
+
+class Pictures : public OnEachBackend {
+ protected:
+  void start(const KernelVariant& kernel) {
+    example = mandel_info().create(*device, kernel);
+    presenter.emplace(device, PresentChoice::automatic, false);
+  }
+  void start() { start(mandel_info().choose_kernel("", device->info())); }
+  Image finish(const Scene& scene) {
+    example->configure(scene, false);
+    EXPECT_TRUE(example->advance({}).complete);
+    return resolve_picture(*example, *presenter, scene.size);
+  }
+
+  std::unique_ptr<Example> example;
+  std::optional<Presenter> presenter;
+};
+INSTANTIATE_FOR_BACKENDS(Pictures);
+
+TEST_P(Pictures, OfEveryKernelMatchTheReference) {
+  for (const KernelVariant& kernel : mandel_info().kernels) {
+    if (!kernel.runs_on(device->info())) continue;
+    start(kernel);
+    for (const Place& place : mandel_info().places) {
+      const CheckResult check = example->check(finish(mandel_scene({17, 11}, place.values)).pixels);
+      EXPECT_TRUE(check.passed) << kernel.name << ", " << place.title << ": " << check.detail;
+    }
+    for (const char* samples : {"1", "3", "5"}) {
+      const Scene scene = mandel_scene({33, 9}, {{"samples", samples}, {"relief", "1"}, {"outline", "3"}, {"max-iter", "99"}});
+      const CheckResult check = example->check(finish(scene).pixels);
+      EXPECT_TRUE(check.passed) << kernel.name << ", samples " << samples << ": " << check.detail;
+    }
+  }
+}
+
+TEST_P(Pictures, TheCheckNoticesOneWrongPixel) {
+  start();
+  Image image = finish(mandel_scene({20, 10}));
+  image.pixels[43] ^= 0x000800;
+  const CheckResult check = example->check(image.pixels);
+  EXPECT_FALSE(check.passed);
+  EXPECT_THAT(check.detail, HasSubstr("(3, 2)"));
+}
+
+TEST_P(Pictures, ChangingColoursDoesNotIterateAgain) {
+  start();
+  const Image before = finish(mandel_scene({40, 30}));
+  for (const Assignments& change : std::vector<Assignments>{
+           {{"palette", "ember"}}, {{"density", "3"}}, {{"offset", "0.4"}}, {{"relief", "0"}}, {{"light", "0"}}, {{"outline", "4"}}}) {
+    device->take_activity();
+    EXPECT_GT(share_unlike(finish(mandel_scene({40, 30}, change)), before), 0.05) << change[0].first;
+    EXPECT_THAT(names_of(device->take_activity().launches), ElementsAre(HasSubstr("mandel_colour"))) << change[0].first;
+  }
+}
+
+TEST_P(Pictures, RefiningEndsInTheSamePicture) {
+  start();
+  const Scene scene = mandel_scene({640, 480}, {{"max-iter", "30"}});
+  example->configure(scene, true);
+  std::vector<double> coarseness;
+  Image refined(scene.size);
+  for (Progress progress; !progress.complete;) {
+    progress = example->advance({1});
+    if (!progress.has_news) continue;
+    refined = resolve_picture(*example, *presenter, scene.size);
+    coarseness.push_back(progress.coarseness);
+    ASSERT_TRUE(std::all_of(refined.pixels.begin(), refined.pixels.end(), [](uint32_t pixel) { return pixel >> 24 == 255; }));
+  }
+  EXPECT_GT(coarseness.front(), coarseness.back());
+  EXPECT_TRUE(std::is_sorted(coarseness.rbegin(), coarseness.rend()));
+  example->restart();
+  EXPECT_EQ(share_unlike(refined, finish(scene)), 0);
+}
+
+TEST(Mandel, SamplesAreAveragedInLinearLight) {
+  const Assignments flat{{"relief", "0"}, {"outline", "0"}, {"density", "0.001"}, {"palette", "ink"}, {"max-iter", "50"}};
+  Scene scene = mandel_scene({40, 30}, flat);
+  const Image averaged = render(scene);
+  scene.params.set("samples", "1");
+  scene.size = {80, 60};
+  const Image fine = render(scene);
+  const auto linear = [](uint32_t pixel) { return std::pow(((pixel & 255) / 255.0 + 0.055) / 1.055, 2.4); };
+  int mixed = 0;
+  for (size_t i = 0; i < averaged.pixels.size(); ++i) {
+    double mean = 0;
+    for (const size_t step : {0, 1, 80, 81}) mean += linear(fine.pixels[i / 40 * 160 + i % 40 * 2 + step]) / 4;
+    ASSERT_NEAR(linear(averaged.pixels[i]), mean, 0.015);
+    mixed += mean > 0.1 && mean < 0.7 ? 1 : 0;
+  }
+  EXPECT_GT(mixed, 20);
+}
+
+TEST(Mandel, PalettesAreManyAndDistinct) {
+  const std::vector<std::string>& names = Params(mandel_info().parameters).find("palette")->choices;
+  EXPECT_GE(names.size(), 8U);
+  std::vector<Image> pictures;
+  for (const std::string& name : names) {
+    const Image picture = render(mandel_scene({64, 36}, {{"palette", name}}));
+    EXPECT_GT(count_colours(picture), 200U) << name;
+    for (const Image& other : pictures) EXPECT_GT(share_unlike(picture, other, 4), 0.5) << name;
+    pictures.push_back(picture);
+  }
+}
+
+TEST(Mandel, PrecisionAndLimitFollowTheDepth) {
+  const mandel::View shallow = mandel::view_of(mandel_scene({1280, 720}));
+  const mandel::View deep = mandel::view_of(mandel_scene({1280, 720}, {{"zoom", "1e7"}}));
+  EXPECT_EQ(shallow.precision, mandel::Precision::float32);
+  EXPECT_EQ(deep.precision, mandel::Precision::float64);
+  EXPECT_GT(deep.limit, 5 * shallow.limit);
+  EXPECT_EQ(mandel::caveat(mandel_scene({1280, 720}, {{"zoom", "1e12"}})), "");
+  EXPECT_THAT(mandel::caveat(mandel_scene({1280, 720}, {{"zoom", "1e15"}})), HasSubstr("finer than double"));
+  EXPECT_THAT(mandel::caveat(mandel_scene({1280, 720}, {{"zoom", "1e7"}, {"precision", "float"}})), HasSubstr("finer than float"));
+}
+
+TEST(Mandel, ThePointUnderThePointerStaysThere) {
+  const Navigator& navigator = *mandel_info().navigator;
+  std::mt19937 random(5);
+  Scene scene = mandel_scene({801, 599});
+  for (int i = 0; i < 150; ++i) {
+    const Point pointer{static_cast<double>(random() % 801), static_cast<double>(random() % 599)};
+    const Scene before = scene;
+    scene.params = navigator.zoomed(scene, pointer, i % 5 == 0 ? -1 : 1.3);
+    const Placement zoom = navigator.place(before, scene).value();
+    ASSERT_NEAR(pointer.x * zoom.scale + zoom.shift.x, pointer.x, 0.002);
+    ASSERT_NEAR(pointer.y * zoom.scale + zoom.shift.y, pointer.y, 0.002);
+
+    const Scene dragged{navigator.dragged(scene, {13, -7}), scene.size};
+    const Placement drag = navigator.place(scene, dragged).value();
+    ASSERT_NEAR(drag.shift.x, 13, 0.002);
+    ASSERT_NEAR(drag.shift.y, -7, 0.002);
+  }
+  EXPECT_GT(scene.params.number("zoom"), 1e13);
+}
+
+TEST(Mandel, PickingLeadsToThePreviewedJuliaSetAndBack) {
+  const Navigator& navigator = *mandel_info().navigator;
+  const Scene scene = mandel_scene({400, 400}, {{"re", "0"}, {"zoom", "1"}});
+  const Scene julia{navigator.picked(scene, {100, 150}), scene.size};
+  EXPECT_EQ(mandel::view_of(julia).julia, std::complex(-1.0, 0.5));
+  EXPECT_EQ(mandel::view_of({navigator.preview(scene, {100, 150})->params, scene.size}).julia, std::complex(-1.0, 0.5));
+  const mandel::View back = mandel::view_of({navigator.picked(julia, {}), scene.size});
+  EXPECT_EQ(back.julia, std::nullopt);
+  EXPECT_EQ(back.centre, std::complex(-1.0, 0.5));
+}
+
+}  // namespace
+}  // namespace hatviz::test

@@ -1,0 +1,45 @@
+// Devices and scenes for tests.
+#pragma once
+
+#include "app/examples/example.hpp"
+#include "tests/kit/files.hpp"
+
+namespace hatviz::test {
+
+/// Why the back end has no device here; empty if it has one.
+std::string why_missing(const std::string& backend);
+#define SKIP_WITHOUT(backend)                                                  \
+  if (const std::string why = ::hatviz::test::why_missing(backend); !why.empty()) \
+  GTEST_SKIP() << (backend) << ": " << why
+
+std::shared_ptr<Device> open_backend(const std::string& backend);
+
+/// Runs once for each back end, and is skipped where that has no device.
+class OnEachBackend : public ::testing::TestWithParam<std::string> {
+ protected:
+  void SetUp() override;
+
+  std::shared_ptr<Device> device;
+};
+std::vector<std::string> backend_names();
+#define INSTANTIATE_FOR_BACKENDS(suite)                                          \
+  INSTANTIATE_TEST_SUITE_P(On, suite, ::testing::ValuesIn(::hatviz::test::backend_names()), \
+                           [](const auto& named) { return named.param; })
+
+/// A plan of failing calls, for a scope.
+class WithFaults {
+ public:
+  explicit WithFaults(std::string_view plan);
+  WithFaults(const WithFaults&) = delete;
+  WithFaults& operator=(const WithFaults&) = delete;
+  ~WithFaults();
+};
+
+const ExampleInfo& mandel_info();
+Scene mandel_scene(Size size, const Assignments& values = {});
+/// Resolves a picture through the presenter's route.
+Image resolve_picture(Example& example, Presenter& presenter, Size size);
+/// The finished picture, on the cpu back end.
+Image render(const Scene& scene);
+
+}  // namespace hatviz::test

@@ -1,0 +1,117 @@
+#include "tests/kit/process.hpp"
+
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <thread>
+
+#include "support/stopwatch.hpp"
+#include "support/text.hpp"
+
+namespace hatviz::test {
+namespace {
+
+std::vector<char*> pointers_to(Strings& words) {
+  std::vector<char*> pointers;
+  for (std::string& word : words) pointers.push_back(word.data());
+  pointers.push_back(nullptr);
+  return pointers;
+}
+
+Strings changed_environment(Environment changes) {
+  for (const char* name : {"DISPLAY", "WAYLAND_DISPLAY", "HAT"}) changes.try_emplace(name);
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string_view text = *entry;
+    changes.try_emplace(std::string(text.substr(0, text.find('='))), text.substr(text.find('=') + 1));
+  }
+  Strings entries;
+  for (const auto& [name, value] : changes) {
+    if (!value.empty()) entries.push_back(join({name, value}, "="));
+  }
+  return entries;
+}
+
+}  // namespace
+
+bool eventually(const std::function<bool()>& condition, double seconds) {
+  for (const Stopwatch watch; !condition(); pause_ms(5)) {
+    if (watch.elapsed_ms() > 1e3 * seconds) return false;
+  }
+  return true;
+}
+
+void pause_ms(int ms) {
+  std::this_thread::sleep_for(std::chrono::milliseconds(ms));
+}
+
+Strings hatviz_command(const Strings& arguments) {
+  Strings command{HATVIZ_PROGRAM};
+  command.insert(command.end(), arguments.begin(), arguments.end());
+  return command;
+}
+
+bool is_installed(const std::string& program) {
+  const Strings folders = split(environment("PATH"), ':');
+  return std::any_of(folders.begin(), folders.end(),
+                     [&](const fs::path& folder) { return access((folder / program).c_str(), X_OK) == 0; });
+}
+
+Process::Process(const Strings& command, const Environment& changes, const fs::path& folder) {
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_addopen(&actions, 0, "/dev/null", O_RDONLY, 0);
+  posix_spawn_file_actions_addopen(&actions, 1, (logs_ / "out").c_str(), O_CREAT | O_WRONLY, 0600);
+  posix_spawn_file_actions_addopen(&actions, 2, (logs_ / "err").c_str(), O_CREAT | O_WRONLY, 0600);
+  posix_spawn_file_actions_addchdir_np(&actions, folder.c_str());
+  posix_spawnattr_t attributes;  // a test run in the background would hand down an ignored SIGINT
+  posix_spawnattr_init(&attributes);
+  sigset_t all;
+  sigfillset(&all);
+  posix_spawnattr_setsigdefault(&attributes, &all);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGDEF);
+  Strings words = command;
+  Strings entries = changed_environment(changes);
+  const int error = posix_spawnp(&pid_, words[0].c_str(), &actions, &attributes, pointers_to(words).data(),
+                                 pointers_to(entries).data());
+  posix_spawn_file_actions_destroy(&actions);
+  posix_spawnattr_destroy(&attributes);
+  if (error != 0) throw std::system_error(error, std::generic_category(), words[0]);
+}
+
+Process::~Process() {
+  if (has_ended()) return;
+  send(SIGTERM);
+  if (eventually([this] { return has_ended(); }, 5)) return;
+  send(SIGKILL);
+  waitpid(pid_, nullptr, 0);
+}
+
+bool Process::has_ended() {
+  int status = 0;
+  if (!status_ && waitpid(pid_, &status, WNOHANG) == pid_) {
+    status_ = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+  }
+  return status_.has_value();
+}
+
+int Process::wait() {
+  if (!eventually([this] { return has_ended(); }, 120)) throw std::runtime_error("a process did not end: " + err());
+  return *status_;
+}
+
+double Process::cpu_seconds() const {
+  clockid_t clock = 0;
+  timespec used{};
+  if (clock_getcpuclockid(pid_, &clock) != 0 || clock_gettime(clock, &used) != 0) throw std::runtime_error("no CPU clock");
+  return static_cast<double>(used.tv_sec) + 1e-9 * static_cast<double>(used.tv_nsec);
+}
+
+Outcome run_to_end(const Strings& command, const Environment& changes, const fs::path& folder) {
+  Process process(command, changes, folder);
+  const int status = process.wait();
+  return {status, process.out(), process.err()};
+}
+
+}  // namespace hatviz::test

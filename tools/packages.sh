@@ -1,0 +1,50 @@
+# shellcheck shell=bash
+# Installs what tools/packages.txt lists. Everything here speaks on standard error, which leaves standard
+# output to hatviz.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+
+say() { printf 'hatviz: %s\n' "$*" >&2; }
+
+# listed JOB...: the package and description of everything that the jobs need.
+listed() {
+  local job package description
+  while read -r job package description; do
+    if [[ " $* " == *" $job "* ]]; then printf '%s %s\n' "$package" "$description"; fi
+  done <"$root/tools/packages.txt"
+}
+
+has_apt() { command -v apt-get >/dev/null && command -v dpkg-query >/dev/null; }
+
+describe_needs() {
+  say "this needs the following, with their development files. Install them, then run this again:"
+  listed "$@" | cut -d' ' -f2- | sed 's/^/  - /' >&2
+}
+
+# install_missing JOB...: does nothing on a system without apt, where configuring finds out what is missing.
+install_missing() {
+  has_apt || return 0
+  local wanted installed package missing=() as_root=()
+  mapfile -t wanted < <(listed "$@" | cut -d' ' -f1)
+  installed=$(dpkg-query --show --showformat='${db:Status-Status} ${Package}\n' "${wanted[@]}" 2>/dev/null || true)
+  for package in "${wanted[@]}"; do
+    [[ $'\n'$installed$'\n' == *$'\n'"installed $package"$'\n'* ]] || missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+
+  say "installing ${missing[*]}"
+  if [[ $(id -u) != 0 ]]; then
+    if ! command -v sudo >/dev/null; then
+      say "that needs root, and there is no sudo. Have root run: apt-get install ${missing[*]}"
+      return 1
+    fi
+    as_root=(sudo)
+  fi
+  # One broken third-party source fails the update, and need not stop the installation.
+  "${as_root[@]}" apt-get update -qq >&2 || say "the package lists were not all updated; going on"
+  if ! "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -q --no-install-recommends \
+    -o DPkg::Lock::Timeout=300 "${missing[@]}" >&2 </dev/null; then
+    describe_needs "$@"
+    return 1
+  fi
+}
