@@ -26,5 +26,6 @@ if(HATVIZ_WITH_CUDA)
             emu/work_graph.cpp
     PUBLIC hatviz_device hatviz_cuda_headers
     PRIVATE Boost::context)
+  hatviz_kernel_module(hatviz_cuda cuda_trial cuda/trial.cu)
   target_link_libraries(hatviz_interop PRIVATE hatviz_cuda)
 endif()

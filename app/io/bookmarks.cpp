@@ -7,6 +7,8 @@
 
 namespace hatviz {
 
+constexpr size_t kLargestBookmarkBytes = 4 << 20;
+
 std::vector<Bookmark> BookmarkFolder::list(std::vector<std::string>& problems) const {
   std::error_code error;
   std::vector<std::pair<fs::file_time_type, fs::path>> files;
@@ -14,11 +16,11 @@ std::vector<Bookmark> BookmarkFolder::list(std::vector<std::string>& problems) c
     if (to_lower(entry.path().extension().string()) == ".json")
       files.emplace_back(entry.last_write_time(error), entry);
   }
-  std::sort(files.begin(), files.end());
+  std::sort(files.rbegin(), files.rend());
   std::vector<Bookmark> bookmarks;
   for (const auto& [time, path] : files) {
     try {
-      SavedView& view = bookmarks.emplace_back(Bookmark{path, load_view(path)}).view;
+      SavedView& view = bookmarks.emplace_back(Bookmark{path, read_file(path, kLargestBookmarkBytes), load_view(path)}).view;
       if (view.title.empty()) view.title = path.stem().string();
     } catch (const InputError& problem) {
       problems.emplace_back(problem.what());
@@ -36,9 +38,9 @@ void BookmarkFolder::add(const SavedView& view) const {
 void BookmarkFolder::remove(const Bookmark& bookmark) const {
   // Another window may have removed it, and then given its name to a new one.
   std::error_code error;
-  if (!fs::exists(bookmark.path, error) || load_view(bookmark.path).params != bookmark.view.params) return;
+  if (!fs::exists(bookmark.path, error) || read_file(bookmark.path, kLargestBookmarkBytes) != bookmark.text) return;
   make_folder(folder_ / "removed");
-  write_new_file(folder_ / "removed" / bookmark.path.filename(), to_text(bookmark.view));
+  write_new_file(folder_ / "removed" / bookmark.path.filename(), bookmark.text);
   fs::remove(bookmark.path, error);
 }
 

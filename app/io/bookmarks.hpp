@@ -7,6 +7,7 @@ namespace hatviz {
 
 struct Bookmark {
   fs::path path;
+  std::string text;  ///< the file, as it was when it was listed
   SavedView view;
 };
 
@@ -14,7 +15,7 @@ class BookmarkFolder {
  public:
   explicit BookmarkFolder(fs::path folder) : folder_(std::move(folder)) {}
 
-  /// Oldest first. A file that does not open is left alone, and named in `problems`.
+  /// Newest first. A file that does not open is left alone, and named in `problems`.
   std::vector<Bookmark> list(std::vector<std::string>& problems) const;
   /// Throws InputError.
   void add(const SavedView& view) const;

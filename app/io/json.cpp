@@ -9,15 +9,41 @@ namespace hatviz {
 namespace {
 
 constexpr int kDeepestNesting = 32;
-constexpr size_t kMostMembers = 4096;  // ordered objects are searched linearly
+constexpr size_t kMostItems = 16384;  // ordered objects are searched linearly
+
+/// Collects each number with a fraction or an exponent as it is written, in order.
+struct RealNumberTexts : nlohmann::json_sax<Json> {
+  bool number_float(double /*value*/, const std::string& text) override {
+    texts.push_back(text);
+    return texts.size() < kMostItems;
+  }
+  bool null() override { return true; }
+  bool boolean(bool /*value*/) override { return true; }
+  bool number_integer(int64_t /*value*/) override { return true; }
+  bool number_unsigned(uint64_t /*value*/) override { return true; }
+  bool string(std::string& /*value*/) override { return true; }
+  bool binary(Json::binary_t& /*value*/) override { return true; }
+  bool start_object(size_t /*size*/) override { return true; }
+  bool key(std::string& /*key*/) override { return true; }
+  bool end_object() override { return true; }
+  bool start_array(size_t /*size*/) override { return true; }
+  bool end_array() override { return true; }
+  bool parse_error(size_t /*at*/, const std::string& /*token*/, const Json::exception& /*error*/) override { return false; }
+
+  std::vector<std::string> texts;
+};
 
 template <class Text>
 Json parse_text(const Text& text) {
+  RealNumberTexts numbers;
+  Json::sax_parse(text.begin(), text.end(), &numbers, Json::input_format_t::json, true, true);
+  size_t numbers_seen = 0;
   size_t members = 0;
-  const auto within_limits = [&](int depth, Json::parse_event_t /*event*/, const Json& /*parsed*/) {
-    if (depth > kDeepestNesting || ++members > kMostMembers * 4) {
+  const auto within_limits = [&](int depth, Json::parse_event_t event, Json& parsed) {
+    if (depth > kDeepestNesting || ++members > kMostItems) {
       throw InputError("the JSON is far larger or deeper than any that hatviz writes");
     }
+    if (event == Json::parse_event_t::value && parsed.is_number_float()) parsed = numbers.texts.at(numbers_seen++);
     return true;
   };
   return Json::parse(text.begin(), text.end(), within_limits, true, true);

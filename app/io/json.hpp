@@ -9,7 +9,8 @@ namespace hatviz {
 
 using Json = nlohmann::ordered_json;
 
-/// An object, in UTF-8 or UTF-16, with or without a byte-order mark or comments. Throws InputError.
+/// An object, in UTF-8 or UTF-16, with or without a byte-order mark or comments. Numbers other than
+/// integers become strings, so that they keep every digit. Throws InputError.
 Json parse_json_object(std::string_view bytes);
 /// Indented. Bytes that are not UTF-8, as in some file names, become U+FFFD.
 std::string print_json(const Json& value);

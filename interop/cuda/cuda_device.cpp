@@ -8,6 +8,7 @@
 
 #include "interop/cuda/gl_sharing.hpp"
 #include "interop/cuda/handles.hpp"
+#include "modules/cuda_trial.hpp"
 #include "support/error.hpp"
 #include "support/geometry.hpp"
 #include "support/machine.hpp"
@@ -221,7 +222,9 @@ std::vector<DeviceInfo> list_devices(const Driver& driver) {
 
 std::unique_ptr<Device> open_device(const Driver& driver, int ordinal) {
   driver.require_alive();
-  return std::make_unique<CudaDevice>(driver, ordinal);
+  auto device = std::make_unique<CudaDevice>(driver, ordinal);
+  device->prepare(modules::cuda_trial());  // so that `auto` passes over a card that no kernel fits
+  return device;
 }
 
 std::optional<int> display_device(const Driver& driver) {

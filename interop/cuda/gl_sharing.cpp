@@ -31,6 +31,7 @@ class RegisteredBuffer final : public SharedBuffer {
     if (!is_mapped_) return;
     const Driver& driver = context_.enter_quietly();
     CUgraphicsResource resource = registration_.get();
+    if (is_writing_) driver.StreamSynchronize(compute_);  // a failure kept the event from being recorded
     driver.StreamWaitEvent(mapping_.get(), written_.get(), 0U);
     driver.GraphicsUnmapResources(1U, &resource, mapping_.get());
   }
@@ -53,12 +54,14 @@ class RegisteredBuffer final : public SharedBuffer {
   DeviceSpan begin_writing() override {
     const Driver& driver = context_.enter();
     driver.call(driver.StreamWaitEvent, compute_, mapped_.get(), 0U);
+    is_writing_ = true;
     return {pixels_, bytes_};
   }
 
   void end_writing() override {
     const Driver& driver = context_.enter();
     driver.call(driver.EventRecord, written_.get(), compute_);
+    is_writing_ = false;
   }
 
   void unmap() override {
@@ -90,6 +93,7 @@ class RegisteredBuffer final : public SharedBuffer {
   Registration registration_;
   CUdeviceptr pixels_ = 0;
   bool is_mapped_ = false;
+  bool is_writing_ = false;
 };
 
 }  // namespace

@@ -85,8 +85,12 @@ class RowPainter {
     std::memcpy(&row.counts[1], counts_ + y * width, width * sizeof *counts_);
     float* fractions = &row.fractions[1];
     const uint16_t* remainders = remainders_ + y * width;
-    for (size_t x = 0; x < width; ++x)
-      fractions[x] = static_cast<float>(remainders[x]) * (1 / MANDEL_FRACTION_ONE);
+    const uint32_t* counts = counts_ + y * width;
+    const uint32_t limit = shading_.limit;
+    for (size_t x = 0; x < width; ++x) {
+      const int fraction = remainders[x] * static_cast<int>(counts[x] < limit);
+      fractions[x] = static_cast<float>(fraction) * (1 / MANDEL_FRACTION_ONE);
+    }
     row.counts[0] = row.counts[1];
     row.fractions[0] = row.fractions[1];
     row.counts[width + 1] = row.counts[width];

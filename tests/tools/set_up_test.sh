@@ -19,7 +19,8 @@ bin=$scratch/bin
   fake "$bin/ninja" 'echo "ninja: no work to do."'
   fake "$bin/cmake" 'echo "cmake $1" >>"$LOG"; echo "cmake speaks"; [[ -z ${BROKEN-} ]] || exit 1
     [[ $1 != -S ]] || { : >"$4/CMakeCache.txt"; : >"$4/build.ninja"; }'
-  fake "$copy/build/hatviz" '[[ $1 != devices ]] || exec echo "This machine has an NVIDIA GPU"; printf "<%s>" "$@"; exit 2'
+  fake "$copy/build/hatviz" '[[ $1 != devices ]] || { echo "This machine has an NVIDIA GPU"; exit; }
+    printf "<%s>" "$@"; exit 2'
 }
 mkdir -p "$copy/build/generated/interop"
 echo '#define HATVIZ_WITH_CUDA 0' >"$copy/build/generated/interop/cuda_config.hpp"

@@ -56,14 +56,14 @@ void bookmarks(Workspace& workspace) {
   const DropDown list(gui, "bookmarks", here, ImGui::GetContentRegionAvail().x);
   if (!list) return;
   if (ImGui::IsWindowAppearing()) workspace.reload_bookmarks();  // another window may have added some
-  for (const Place& place : example.places) {
-    if (list_row(gui, place.title, {place.title, place.title == here})) session.change(params_of(place));
-  }
-  ImGui::Separator();
-  if (const auto unwanted = list_own(workspace)) workspace.remove_bookmark(*unwanted);
   const auto entry =
       text_field(gui, "bookmark name", "", ImGui::GetContentRegionAvail().x, "Save this view as…");
   if (entry && entry->by_enter) workspace.add_bookmark(entry->text);
+  if (const auto unwanted = list_own(workspace)) workspace.remove_bookmark(*unwanted);
+  ImGui::Separator();
+  for (const Place& place : example.places) {
+    if (list_row(gui, place.title, {place.title, place.title == here})) session.change(params_of(place));
+  }
 }
 
 }  // namespace hatviz::panels

@@ -119,6 +119,7 @@ TEST_F(WindowInput, BackEndDeviceKernelAndRouteSwitchWhileRunning) {
   const Scene scene = window.scene();
   const Image expected = crop(render(scene), 330, 100, {300, 180});
   const auto expect_picture = [&](const std::string& present, int bytes) {
+    window.point_at(40, 30);  // where there is no tooltip
     window.wait_for("/present", present);
     EXPECT_EQ(window.wait_until_still()["to_host_bytes"], bytes);
     EXPECT_EQ(window.scene(), scene);

@@ -38,8 +38,8 @@ TEST_F(WindowLife, AStillOrPausedPictureCostsNothing) {
 
 TEST_F(WindowLife, MinimisedItRestsAndFullScreenComesAndGoes) {
   if (!is_installed("openbox")) GTEST_SKIP() << "this needs the window manager openbox";
-  const Process manager({"openbox", "--sm-disable"}, {{"DISPLAY", display->name()}, {"HOME", home.path()}}, home.path());
-  ASSERT_TRUE(eventually([&] { return !display->xdotool({"get_num_desktops"}).empty(); }));
+  const Process manager({"openbox", "--sm-disable", "--startup", "touch ready"}, {{"DISPLAY", display->name()}, {"HOME", home.path()}}, home.path());
+  ASSERT_TRUE(eventually([&] { return fs::exists(home / "ready"); }));
   WindowDriver window = start({"--backend=cpu", "--resolution=640x480", "--cycle=0.1", "--samples=1"});
   display->xdotool({"windowminimize", window.id()});
   const Json minimised = window.wait_for("/minimised", true);
