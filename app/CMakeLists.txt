@@ -48,3 +48,9 @@ add_executable(hatviz main.cpp)
 target_link_libraries(hatviz PRIVATE hatviz_headless hatviz_window)
 set_target_properties(hatviz PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 install(TARGETS hatviz)
+
+# The fonts are inside the program, so their licences go with it. Each font file states its own too.
+include(GNUInstallDirs)
+foreach(font fonts-inter fonts-jetbrains-mono)
+  install(FILES /usr/share/doc/${font}/copyright DESTINATION "${CMAKE_INSTALL_DOCDIR}" RENAME ${font}.licence OPTIONAL)
+endforeach()

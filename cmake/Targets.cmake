@@ -18,6 +18,8 @@ if(HATVIZ_SANITIZE)
   target_compile_options(hatviz_flags INTERFACE
     -O1 -g1 -fno-omit-frame-pointer -fsanitize=${HATVIZ_SANITIZE} -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
   target_link_options(hatviz_flags INTERFACE -fsanitize=${HATVIZ_SANITIZE})
+  add_library(hatviz_sanitizer_defaults OBJECT support/sanitizer_defaults.cpp)
+  target_link_libraries(hatviz_flags INTERFACE hatviz_sanitizer_defaults $<TARGET_OBJECTS:hatviz_sanitizer_defaults>)
 endif()
 
 # hatviz_library(NAME SOURCES files... [PUBLIC libraries...] [PRIVATE libraries...])

@@ -20,7 +20,9 @@ std::vector<Bookmark> BookmarkFolder::list(std::vector<std::string>& problems) c
   std::vector<Bookmark> bookmarks;
   for (const auto& [time, path] : files) {
     try {
-      SavedView& view = bookmarks.emplace_back(Bookmark{path, read_file(path, kLargestBookmarkBytes), load_view(path)}).view;
+      SavedView& view =
+          bookmarks.emplace_back(Bookmark{path, read_file(path, kLargestBookmarkBytes), load_view(path)})
+              .view;
       if (view.title.empty()) view.title = path.stem().string();
     } catch (const InputError& problem) {
       problems.emplace_back(problem.what());
@@ -38,7 +40,8 @@ void BookmarkFolder::add(const SavedView& view) const {
 void BookmarkFolder::remove(const Bookmark& bookmark) const {
   // Another window may have removed it, and then given its name to a new one.
   std::error_code error;
-  if (!fs::exists(bookmark.path, error) || read_file(bookmark.path, kLargestBookmarkBytes) != bookmark.text) return;
+  if (!fs::exists(bookmark.path, error) || read_file(bookmark.path, kLargestBookmarkBytes) != bookmark.text)
+    return;
   make_folder(folder_ / "removed");
   write_new_file(folder_ / "removed" / bookmark.path.filename(), bookmark.text);
   fs::remove(bookmark.path, error);

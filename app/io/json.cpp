@@ -28,7 +28,9 @@ struct RealNumberTexts : nlohmann::json_sax<Json> {
   bool end_object() override { return true; }
   bool start_array(size_t /*size*/) override { return true; }
   bool end_array() override { return true; }
-  bool parse_error(size_t /*at*/, const std::string& /*token*/, const Json::exception& /*error*/) override { return false; }
+  bool parse_error(size_t /*at*/, const std::string& /*token*/, const Json::exception& /*error*/) override {
+    return false;
+  }
 
   std::vector<std::string> texts;
 };
@@ -43,7 +45,8 @@ Json parse_text(const Text& text) {
     if (depth > kDeepestNesting || ++members > kMostItems) {
       throw InputError("the JSON is far larger or deeper than any that hatviz writes");
     }
-    if (event == Json::parse_event_t::value && parsed.is_number_float()) parsed = numbers.texts.at(numbers_seen++);
+    if (event == Json::parse_event_t::value && parsed.is_number_float())
+      parsed = numbers.texts.at(numbers_seen++);
     return true;
   };
   return Json::parse(text.begin(), text.end(), within_limits, true, true);

@@ -14,7 +14,7 @@ namespace hatviz {
 namespace {
 
 constexpr int kVersion = 1;
-constexpr size_t kLargestFileBytes = 4 << 20;
+constexpr size_t kLargestStateBytes = 4 << 20;
 
 /// Throws InputError or Json::exception.
 Settings from_json(const Json& object) {
@@ -86,7 +86,7 @@ void SettingsFile::restore(bool crashed) {
   std::error_code error;
   if (!fs::exists(path_, error)) return;
   try {
-    const Json object = parse_json_object(read_file(path_, kLargestFileBytes));
+    const Json object = parse_json_object(read_file(path_, kLargestStateBytes));
     const Json* version = find_member(object, "version");
     if (version == nullptr || !version->is_number_integer() || *version < 1)
       throw InputError("it has no version");

@@ -29,7 +29,7 @@ void Probe::write(Workspace& workspace, uint64_t frames_drawn, bool is_minimised
                    {"previews", engine.picture(kPreviewCanvas).count()},
                    {"settled", workspace.idle_ms() > 0},
                    {"has_input", !workspace.input.empty()},
-{"minimised", is_minimised},
+                   {"minimised", is_minimised},
                    {"example", workspace.session.example().name},
                    {"params", to_json(scene.params)},
                    {"resolution", fmt::format("{}x{}", scene.size.width, scene.size.height)},

@@ -46,7 +46,9 @@ class FrameLoop {
   }
 
   void frame() {
-    next_frame_ms_ = std::max(next_frame_ms_ + frame_ms_, clock_.elapsed_ms() + frame_ms_ / 2);
+    const double now_ms = clock_.elapsed_ms();
+    next_frame_ms_ = std::clamp(next_frame_ms_ + frame_ms_, now_ms + frame_ms_ / 2, now_ms + frame_ms_);
+    had_input_ = !workspace_.input.empty();
     const std::vector<std::string> dropped = window_.take_dropped_files();
     if (!dropped.empty()) workspace_.open_file(dropped.front());
     if (dropped.size() > 1) workspace_.notices.complain("only the first of the dropped files was opened");
@@ -66,7 +68,11 @@ class FrameLoop {
   void wait(double idle_ms) {
     if (unsaved_ && unsaved_->elapsed_ms() >= kSaveDelayMs) save();
     Desktop::wait(unsaved_ ? std::min(idle_ms, kSaveDelayMs - unsaved_->elapsed_ms()) : idle_ms);
-    while (clock_.elapsed_ms() < next_frame_ms_ && !is_over())
+    // The first input after a pause does not wait behind a frame that only showed progress.
+    const auto input_goes_first = [this] {
+      return !options_.max_fps && !had_input_ && !workspace_.input.empty();
+    };
+    while (clock_.elapsed_ms() < next_frame_ms_ && !is_over() && !input_goes_first())
       Desktop::wait(next_frame_ms_ - clock_.elapsed_ms());
   }
 
@@ -98,6 +104,7 @@ class FrameLoop {
   const double frame_ms_;
   const Stopwatch clock_;
   double next_frame_ms_ = 0;
+  bool had_input_ = false;
   uint64_t frames_drawn_ = 0;
   Settings settings_;
   std::optional<Stopwatch> unsaved_;  ///< since the last change

@@ -82,7 +82,8 @@ bool Workspace::update(Size framebuffer_size, float display_scale) {
   const auto old_layers =
       std::exchange(layers_, engine.picture(kMainCanvas).layers(session.example(), scene()));
   const bool changed = gui.end_frame() || is_resized || has_new_picture || layers_ != old_layers;
-  frames_to_settle_ = changed || has_input ? kFramesToSettle : std::max(0, frames_to_settle_ - 1);
+  const bool has_just_woken = frames_to_settle_ == 0;
+  frames_to_settle_ = changed || has_input || has_just_woken ? kFramesToSettle : frames_to_settle_ - 1;
   return changed;
 }
 

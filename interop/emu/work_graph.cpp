@@ -36,13 +36,13 @@ void require_order(const OperationPtr& later, const OperationPtr& earlier) {
 }  // namespace
 
 void AccessHistory::add(const OperationPtr& operation, bool writes) {
-  require_order(operation, last_write_);
-  std::erase_if(reads_, [](const OperationPtr& read) { return read->done; });
+  require_order(operation, last_write_.lock());
+  std::erase_if(reads_, [](const auto& read) { return read.expired(); });
   if (!writes) {
     reads_.push_back(operation);
     return;
   }
-  for (const OperationPtr& read : reads_) require_order(operation, read);
+  for (const auto& read : reads_) require_order(operation, read.lock());
   reads_.clear();
   last_write_ = operation;
 }

@@ -30,8 +30,9 @@ class AccessHistory {
   void add(const OperationPtr& operation, bool writes);
 
  private:
-  OperationPtr last_write_;
-  std::vector<OperationPtr> reads_;
+  // Weak, since an operation holds the memory that holds this. Its stream keeps it until it is done.
+  std::weak_ptr<Operation> last_write_;
+  std::vector<std::weak_ptr<Operation>> reads_;
 };
 
 /// Runs the operation and all that it comes after. `lock` is released while work runs, so that, as on a

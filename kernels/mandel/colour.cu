@@ -11,11 +11,13 @@ struct Rgb {
   float b;
 };
 
-/// How much higher the smooth count is at `other`. The whole parts are subtracted first, while they are exact.
-static __device__ float rise(GLOBAL const unsigned* counts, GLOBAL const unsigned short* remainders, unsigned limit,
-                             unsigned here, unsigned other) {
+/// How much higher the smooth count is at `other`. The whole parts are subtracted first, while they are
+/// exact.
+static __device__ float rise(GLOBAL const unsigned* counts, GLOBAL const unsigned short* remainders,
+                             unsigned limit, unsigned here, unsigned other) {
   const int fraction = counts[other] < limit ? remainders[other] : 0;  // inside the set it is no fraction
-  return (float)(int)(counts[other] - counts[here]) + (float)(fraction - remainders[here]) * (1.0F / MANDEL_FRACTION_ONE);
+  return (float)(int)(counts[other] - counts[here]) +
+         (float)(fraction - remainders[here]) * (1.0F / MANDEL_FRACTION_ONE);
 }
 
 static __device__ float channel(unsigned entry, int shift) {
@@ -31,10 +33,11 @@ static __device__ struct Rgb shade(GLOBAL const unsigned* counts, GLOBAL const u
   if (counts[here] >= shading.limit) return colour;
 
   const float left = rise(counts, remainders, shading.limit, here, x > 0 ? here - 1 : here);
-  const float right = rise(counts, remainders, shading.limit, here, x + 1 < shading.field_width ? here + 1 : here);
+  const float right =
+      rise(counts, remainders, shading.limit, here, x + 1 < shading.field_width ? here + 1 : here);
   const float up = rise(counts, remainders, shading.limit, here, y > 0 ? here - shading.field_width : here);
-  const float down =
-      rise(counts, remainders, shading.limit, here, y + 1 < shading.field_rows ? here + shading.field_width : here);
+  const float down = rise(counts, remainders, shading.limit, here,
+                          y + 1 < shading.field_rows ? here + shading.field_width : here);
   // One-sided differences see a filament that runs through the sample; central ones would cancel.
   const float gradient2 = 0.5F * (left * left + right * right + up * up + down * down);
   const float smooth =

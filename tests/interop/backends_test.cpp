@@ -30,8 +30,10 @@ TEST(Backends, AutoPrefersCuda) {
 }
 
 TEST(Backends, ANamedOneNeverFallsBack) {
-  EXPECT_THAT([] { open_device({.backend = "cuda"}, {}, table_with(no_devices)); }, fails_with<BackendError>("cuda: no driver"));
-  EXPECT_THAT([] { open_device({.backend = "cpu", .index = 3}); }, fails_with<BackendError>("no device 3", "0 to 0"));
+  EXPECT_THAT([] { open_device({.backend = "cuda"}, {}, table_with(no_devices)); },
+              fails_with<BackendError>("cuda: no driver"));
+  EXPECT_THAT([] { open_device({.backend = "cpu", .index = 3}); },
+              fails_with<BackendError>("no device 3", "0 to 0"));
   EXPECT_THAT([] { find_backend("cdua"); }, fails_with<InputError>("did you mean 'cuda'"));
 }
 
@@ -42,12 +44,14 @@ TEST(Backends, EglPrefersTheComputingDevice) {
 }
 
 TEST(Advice, FitsTheSituation) {
-  EXPECT_THAT(interop_advice({}, "Intel"), HasSubstr("__NV_PRIME_RENDER_OFFLOAD=1 __GLX_VENDOR_LIBRARY_NAME=nvidia"));
+  EXPECT_THAT(interop_advice({}, "Intel"),
+              HasSubstr("__NV_PRIME_RENDER_OFFLOAD=1 __GLX_VENDOR_LIBRARY_NAME=nvidia"));
   EXPECT_THAT(interop_advice({}, "NVIDIA Corporation"), HasSubstr("another NVIDIA GPU"));
   EXPECT_THAT(interop_advice({.wsl = true}, "Microsoft"), HasSubstr("normal"));
   EXPECT_THAT(interop_advice({.virtualgl = true}, ""), HasSubstr("VGL_DISPLAY"));
   EXPECT_THAT(interop_advice({.forwarded_x11 = true}, ""), HasSubstr("ssh -X"));
-  EXPECT_THAT(interop_advice({.container_without_graphics = true}, ""), HasSubstr("NVIDIA_DRIVER_CAPABILITIES"));
+  EXPECT_THAT(interop_advice({.container_without_graphics = true}, ""),
+              HasSubstr("NVIDIA_DRIVER_CAPABILITIES"));
 }
 
 TEST(Advice, NeverSendsWslToALinuxDriver) {

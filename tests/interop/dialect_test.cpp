@@ -12,7 +12,8 @@ class Dialect : public OnEachBackend {
   void SetUp() override {
     OnEachBackend::SetUp();
     if (IsSkipped()) return;
-    if (const std::string why = device->obstacle(modules::dialect_specimens()); !why.empty()) GTEST_SKIP() << why;
+    if (const std::string why = device->obstacle(modules::dialect_specimens()); !why.empty())
+      GTEST_SKIP() << why;
   }
 };
 INSTANTIATE_FOR_BACKENDS(Dialect);
@@ -25,7 +26,8 @@ TEST_P(Dialect, SharedMemoryAndBarriers) {
   const Buffer<uint32_t> out(*device, values.size(), "output");
   in.upload(values);
   device->launch(Kernel(modules::dialect_specimens(), "reverse_blocks"), {{5}, {kBlock}}, out, in);
-  for (auto block = values.begin(); block != values.end(); block += kBlock) std::reverse(block, block + kBlock);
+  for (auto block = values.begin(); block != values.end(); block += kBlock)
+    std::reverse(block, block + kBlock);
   EXPECT_EQ(out.download(), values);
 
   const Activity activity = device->take_activity();
@@ -48,9 +50,11 @@ TEST(Launches, AreCheckedAgainstTheKernel) {
   const auto device = open_backend("cpu");
   const Buffer<uint32_t> results(*device, 3, "results");
   const Kernel census(modules::dialect_specimens(), "census");
-  EXPECT_THAT([&] { device->launch(census, {}, results, results); }, fails_with<std::logic_error>("takes 1 arguments"));
+  EXPECT_THAT([&] { device->launch(census, {}, results, results); },
+              fails_with<std::logic_error>("takes 1 arguments"));
   EXPECT_THAT([&] { device->launch(census, {}, 1.0); }, fails_with<std::logic_error>("wrong type"));
-  EXPECT_THAT([&] { device->launch(census, {}, results); }, fails_with<BackendError>("cannot wait for each other"));
+  EXPECT_THAT([&] { device->launch(census, {}, results); },
+              fails_with<BackendError>("cannot wait for each other"));
 }
 
 }  // namespace

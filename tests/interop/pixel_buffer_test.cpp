@@ -23,7 +23,8 @@ INSTANTIATE_FOR_BACKENDS(Routes);
 TEST_P(Routes, CarryThePictureAtAnySizeAndCountItsBytes) {
   for (const PresentChoice choice : {PresentChoice::automatic, PresentChoice::copy}) {
     Presenter presenter(device, choice, true);
-    for (const Size size : {Size{1, 1}, Size{67, 31}, Size{2, 129}, Size{1031, 521}}) {  // the last takes two stages
+    for (const Size size :
+         {Size{1, 1}, Size{67, 31}, Size{2, 129}, Size{1031, 521}}) {  // the last takes two stages
       example->configure(mandel_scene(size, {{"samples", "1"}, {"max-iter", "20"}, {"im", "0.3"}}), false);
       example->advance({});
       device->take_activity();
@@ -42,7 +43,8 @@ TEST_P(Routes, AFailedGlAllocationNamesTheBytes) {
   std::unique_ptr<PixelBuffer> buffer;
   for (const char* plan : {"glBufferData=1285@1", "glMapBufferRange=1285@1"}) {
     const WithFaults faults(plan);
-    EXPECT_THAT([&] { presenter.map(buffer, Size(100, 10)); }, fails_with<OutOfMemory>("OpenGL", "4000 bytes", "free"));
+    EXPECT_THAT([&] { presenter.map(buffer, Size(100, 10)); },
+                fails_with<OutOfMemory>("OpenGL", "4000 bytes", "free"));
     EXPECT_EQ(buffer, nullptr);
   }
   presenter.map(buffer, {100, 10});
@@ -50,7 +52,8 @@ TEST_P(Routes, AFailedGlAllocationNamesTheBytes) {
 }
 
 TEST(Presenter, InteropIsRefusedWhereThereIsNone) {
-  EXPECT_THAT([] { Presenter(open_backend("cpu"), PresentChoice::interop, true); }, fails_with<BackendError>("no interop"));
+  EXPECT_THAT([] { Presenter(open_backend("cpu"), PresentChoice::interop, true); },
+              fails_with<BackendError>("no interop"));
 }
 
 }  // namespace

@@ -20,14 +20,17 @@ View view_at(Size size, std::complex<double> centre, double zoom, uint32_t limit
   return {size, centre, 4 / (zoom * size.height), limit};
 }
 
-void expect_exact(Device& device, View view, mandel::Sampling sampling = {}, double launch_ms = mandel::Escaper::kLaunchMs) {
+void expect_exact(Device& device, View view, mandel::Sampling sampling = {},
+                  double launch_ms = mandel::Escaper::kLaunchMs) {
   for (const KernelVariant& variant : mandel::variants()) {
     for (const Precision precision : {Precision::float32, Precision::float64}) {
-      if (!variant.runs_on(device.info()) || (precision == Precision::float64 && !device.info().has_fp64)) continue;
+      if (!variant.runs_on(device.info()) || (precision == Precision::float64 && !device.info().has_fp64))
+        continue;
       view.precision = precision;
       SCOPED_TRACE(fmt::format("{}, {}, {}x{} at {} {}, pixel {}, limit {}, radius {}", variant.name,
-                               precision == Precision::float32 ? "float" : "double", view.size.width, view.size.height,
-                               view.centre.real(), view.centre.imag(), view.pixel_size, view.limit, view.escape_radius));
+                               precision == Precision::float32 ? "float" : "double", view.size.width,
+                               view.size.height, view.centre.real(), view.centre.imag(), view.pixel_size,
+                               view.limit, view.escape_radius));
       mandel::Field field;
       const size_t samples = sampling.field_size(view.size).area();
       field.reserve(device, samples);
@@ -93,12 +96,15 @@ TEST_P(Conformance, CountsOnTheBenchmarksView) {
 
 TEST_P(Conformance, CountsWhenOrbitsArePausedBetweenLaunches) {
   expect_exact(*device, view_at({53, 29}, {-0.7453, 0.1127}, 100, 700), {}, 1e-5);
-  for (const LaunchSummary& launch : device->take_activity().launches) EXPECT_GT(launch.count, 29) << launch.name;
+  for (const LaunchSummary& launch : device->take_activity().launches)
+    EXPECT_GT(launch.count, 29) << launch.name;
 }
 
 TEST_P(Conformance, CountsOfRandomViewsOfTheBoundary) {
   std::mt19937 random(3);
-  const auto between = [&](double low, double high) { return std::uniform_real_distribution(low, high)(random); };
+  const auto between = [&](double low, double high) {
+    return std::uniform_real_distribution(low, high)(random);
+  };
   for (int i = 0; i < 24; ++i) {
     const std::complex<double> turn = std::polar(1.0, between(0, 6.283));
     const std::complex<double> edge = i % 2 == 0 ? turn / 2.0 - turn * turn / 4.0 : turn / 4.0 - 1.0;
@@ -120,7 +126,8 @@ TEST_P(Conformance, TallyCountsOnlyWorkThatWasDone) {
     field.reserve(*device, counts.size());
     mandel::Escaper(*device, variant).fill(field, view, {});
     const mandel::Tally tally = mandel::tally(*device, field);
-    EXPECT_EQ(tally.interior_samples, static_cast<uint64_t>(std::count(counts.begin(), counts.end(), view.limit)));
+    EXPECT_EQ(tally.interior_samples,
+              static_cast<uint64_t>(std::count(counts.begin(), counts.end(), view.limit)));
     if (variant.name == "plain") {
       EXPECT_EQ(tally.iterations, by_definition);
     } else {
@@ -139,7 +146,8 @@ TEST_P(Conformance, FmaChains) {
     double expected = 0;
     for (unsigned chain = 0; chain < peak::kChains; ++chain) {
       double x = i % 7 + chain;
-      for (unsigned step = 0; step < 3 * peak::kFmasPerRound / peak::kChains; ++step) x = std::fma(x, 0.99, 0.25);
+      for (unsigned step = 0; step < 3 * peak::kFmasPerRound / peak::kChains; ++step)
+        x = std::fma(x, 0.99, 0.25);
       expected += x;
     }
     ASSERT_DOUBLE_EQ(actual[i], expected);

@@ -8,7 +8,7 @@ namespace hatviz::test {
 
 /// Why the back end has no device here; empty if it has one.
 std::string why_missing(const std::string& backend);
-#define SKIP_WITHOUT(backend)                                                  \
+#define SKIP_WITHOUT(backend)                                                     \
   if (const std::string why = ::hatviz::test::why_missing(backend); !why.empty()) \
   GTEST_SKIP() << (backend) << ": " << why
 
@@ -22,7 +22,7 @@ class OnEachBackend : public ::testing::TestWithParam<std::string> {
   std::shared_ptr<Device> device;
 };
 std::vector<std::string> backend_names();
-#define INSTANTIATE_FOR_BACKENDS(suite)                                          \
+#define INSTANTIATE_FOR_BACKENDS(suite)                                                     \
   INSTANTIATE_TEST_SUITE_P(On, suite, ::testing::ValuesIn(::hatviz::test::backend_names()), \
                            [](const auto& named) { return named.param; })
 

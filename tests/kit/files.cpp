@@ -38,8 +38,8 @@ std::vector<std::string> names_in(const fs::path& folder) {
 Image decode_image(std::string_view file) {
   Size size;
   const std::unique_ptr<stbi_uc, void (*)(void*)> pixels(
-      stbi_load_from_memory(reinterpret_cast<const stbi_uc*>(file.data()), static_cast<int>(file.size()), &size.width,
-                            &size.height, nullptr, 4),
+      stbi_load_from_memory(reinterpret_cast<const stbi_uc*>(file.data()), static_cast<int>(file.size()),
+                            &size.width, &size.height, nullptr, 4),
       stbi_image_free);
   if (!pixels) throw std::runtime_error(std::string("not a picture: ") + stbi_failure_reason());
   Image image(size);
@@ -48,7 +48,8 @@ Image decode_image(std::string_view file) {
 }
 
 Image crop(const Image& image, int left, int top, Size size) {
-  if (left + size.width > image.size.width || top + size.height > image.size.height) throw std::out_of_range("crop");
+  if (left + size.width > image.size.width || top + size.height > image.size.height)
+    throw std::out_of_range("crop");
   Image part(size);
   for (int y = 0; y < size.height; ++y) {
     std::copy_n(&image.pixels[(top + y) * image.size.width + left], size.width, &part.pixels[y * size.width]);

@@ -97,14 +97,16 @@ bool Process::has_ended() {
 }
 
 int Process::wait() {
-  if (!eventually([this] { return has_ended(); }, 120)) throw std::runtime_error("a process did not end: " + err());
+  if (!eventually([this] { return has_ended(); }, 120))
+    throw std::runtime_error("a process did not end: " + err());
   return *status_;
 }
 
 double Process::cpu_seconds() const {
   clockid_t clock = 0;
   timespec used{};
-  if (clock_getcpuclockid(pid_, &clock) != 0 || clock_gettime(clock, &used) != 0) throw std::runtime_error("no CPU clock");
+  if (clock_getcpuclockid(pid_, &clock) != 0 || clock_gettime(clock, &used) != 0)
+    throw std::runtime_error("no CPU clock");
   return static_cast<double>(used.tv_sec) + 1e-9 * static_cast<double>(used.tv_nsec);
 }
 

@@ -15,7 +15,8 @@ namespace hatviz::test {
 namespace {
 
 Strings server_command(Strings options) {
-  options.insert(options.begin(), {"Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-noreset", "-screen", "0", "1400x900x24"});
+  options.insert(options.begin(),
+                 {"Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-noreset", "-screen", "0", "1400x900x24"});
   return options;
 }
 
@@ -52,7 +53,8 @@ Image VirtualDisplay::pixels_of(unsigned long window) const {
   XWindowAttributes attributes{};
   XGetWindowAttributes(as_display(connection_), window, &attributes);
   Image image({attributes.width, attributes.height});
-  XImage* shot = XGetImage(as_display(connection_), window, 0, 0, attributes.width, attributes.height, AllPlanes, ZPixmap);
+  XImage* shot = XGetImage(as_display(connection_), window, 0, 0, attributes.width, attributes.height,
+                           AllPlanes, ZPixmap);
   const char* bytes = shot->data;
   for (uint32_t& pixel : image.pixels) {  // BGRX
     std::memcpy(&pixel, bytes, 4);
@@ -69,7 +71,8 @@ void VirtualDisplay::drop_file(unsigned long window, const fs::path& path) const
   const Window source = XCreateSimpleWindow(display, DefaultRootWindow(display), 0, 0, 1, 1, 0, 0, 0);
   XSetSelectionOwner(display, atom("XdndSelection"), source, CurrentTime);
   const auto send = [&](const char* type, long flags, long detail) {
-    XEvent event{.xclient = {.type = ClientMessage, .window = window, .message_type = atom(type), .format = 32}};
+    XEvent event{
+        .xclient = {.type = ClientMessage, .window = window, .message_type = atom(type), .format = 32}};
     event.xclient.data.l[0] = static_cast<long>(source);
     event.xclient.data.l[1] = flags;
     event.xclient.data.l[2] = detail;
@@ -89,8 +92,12 @@ void VirtualDisplay::drop_file(unsigned long window, const fs::path& path) const
   const XSelectionRequestEvent& request = asked.xselectionrequest;
   XChangeProperty(display, request.requestor, request.property, request.target, 8, PropModeReplace,
                   reinterpret_cast<const unsigned char*>(uri.data()), static_cast<int>(uri.size()));
-  XEvent reply{.xselection = {.type = SelectionNotify, .requestor = request.requestor, .selection = request.selection,
-                              .target = request.target, .property = request.property, .time = request.time}};
+  XEvent reply{.xselection = {.type = SelectionNotify,
+                              .requestor = request.requestor,
+                              .selection = request.selection,
+                              .target = request.target,
+                              .property = request.property,
+                              .time = request.time}};
   XSendEvent(display, request.requestor, False, NoEventMask, &reply);
   XSync(display, False);
 }
@@ -99,7 +106,8 @@ void VirtualDisplay::set_dpi(int dpi) const {
   Display* display = as_display(connection_);
   const std::string resources = fmt::format("Xft.dpi: {}\n", dpi);
   XChangeProperty(display, DefaultRootWindow(display), XA_RESOURCE_MANAGER, XA_STRING, 8, PropModeReplace,
-                  reinterpret_cast<const unsigned char*>(resources.data()), static_cast<int>(resources.size()));
+                  reinterpret_cast<const unsigned char*>(resources.data()),
+                  static_cast<int>(resources.size()));
   XSync(display, False);
 }
 

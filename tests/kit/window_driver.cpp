@@ -8,7 +8,8 @@ namespace {
 
 Environment window_environment(Environment changes, const VirtualDisplay& display, const fs::path& home,
                                const fs::path& probe) {
-  changes.insert({{"DISPLAY", display.name()}, {"XDG_CONFIG_HOME", home / "config"}, {"HATVIZ_PROBE", probe}});
+  changes.insert(
+      {{"DISPLAY", display.name()}, {"XDG_CONFIG_HOME", home / "config"}, {"HATVIZ_PROBE", probe}});
   return changes;
 }
 
@@ -17,9 +18,11 @@ Environment window_environment(Environment changes, const VirtualDisplay& displa
 WindowDriver::WindowDriver(const VirtualDisplay& display, const fs::path& home, const Strings& arguments,
                            Environment changes)
     : display_(display),
-      process_(hatviz_command(arguments), window_environment(std::move(changes), display, home, probe_folder_ / "state"), home) {
+      process_(hatviz_command(arguments),
+               window_environment(std::move(changes), display, home, probe_folder_ / "state"), home) {
   wait_until([](const Json& now) { return now["frames"] > 0; });
-  id_ = trim(display_.xdotool({"search", "--all", "--onlyvisible", "--pid", std::to_string(process_.pid()), "--class", "hatviz"}));
+  id_ = trim(display_.xdotool(
+      {"search", "--all", "--onlyvisible", "--pid", std::to_string(process_.pid()), "--class", "hatviz"}));
   display_.xdotool({"windowfocus", id_});
 }
 
@@ -35,7 +38,9 @@ Json WindowDriver::wait_until(const Condition& condition) {
     holds = now.is_object() && condition(now);
     return holds || process_.has_ended();
   });
-  if (!holds) throw std::runtime_error("the window stayed at " + (now.is_object() ? now.dump() : "") + "\n" + process_.err());
+  if (!holds)
+    throw std::runtime_error("the window stayed at " + (now.is_object() ? now.dump() : "") + "\n" +
+                             process_.err());
   return now;
 }
 
@@ -45,7 +50,9 @@ Json WindowDriver::wait_for(const std::string& pointer, const Json& value) {
 }
 
 Json WindowDriver::wait_until_still() {
-  return wait_until([](const Json& now) { return now["complete"] == true && now["settled"] == true && now["switching"] == false; });
+  return wait_until([](const Json& now) {
+    return now["complete"] == true && now["settled"] == true && now["switching"] == false;
+  });
 }
 
 Json WindowDriver::wait_for_notice(const std::string& part) {
@@ -57,7 +64,8 @@ void WindowDriver::input(const Strings& xdotool_arguments) {
   // The server has sent the events by now. The update in progress may have missed them, but not the next.
   const Json before = state()["updates"];
   display_.xdotool({"key", "Shift_L"});
-  wait_until([&](const Json& now) { return now["updates"] > before.get<int>() + 2 && now["has_input"] == false; });
+  wait_until(
+      [&](const Json& now) { return now["updates"] > before.get<int>() + 2 && now["has_input"] == false; });
 }
 
 void WindowDriver::point_at(int x, int y) {
@@ -101,7 +109,8 @@ void WindowDriver::drag(int from_x, int from_y, int to_x, int to_y) {
 }
 
 void WindowDriver::resize(Size size) {
-  display_.xdotool({"windowmove", id_, "0", "0", "windowsize", id_, std::to_string(size.width), std::to_string(size.height)});
+  display_.xdotool({"windowmove", id_, "0", "0", "windowsize", id_, std::to_string(size.width),
+                    std::to_string(size.height)});
   wait_for("/resolution", std::to_string(size.width) + "x" + std::to_string(size.height));
 }
 

@@ -12,7 +12,8 @@ class WindowDriver {
   using Condition = std::function<bool(const Json&)>;
 
   /// `home` is its working folder, and holds its configuration. Returns once the window has drawn.
-  WindowDriver(const VirtualDisplay& display, const fs::path& home, const Strings& arguments, Environment changes = {});
+  WindowDriver(const VirtualDisplay& display, const fs::path& home, const Strings& arguments,
+               Environment changes = {});
 
   Json state() const;
   /// Throws, with the state, if the condition never holds.

@@ -43,7 +43,8 @@ TEST(Files, WritabilityIsCheckedWithoutLeavingAFile) {
   const TempFolder folder;
   require_writable(folder / "new.png");
   EXPECT_THAT(names_in(folder.path()), IsEmpty());
-  EXPECT_THAT([&] { require_writable(folder / "no/x.png"); }, fails_with<InputError>("no/x.png", "No such file"));
+  EXPECT_THAT([&] { require_writable(folder / "no/x.png"); },
+              fails_with<InputError>("no/x.png", "No such file"));
   EXPECT_THAT([&] { require_writable(folder.path()); }, fails_with<InputError>("Is a directory"));
   EXPECT_THAT([&] { write_file("/dev/full", "x"); }, fails_with<InputError>("No space left"));
 }

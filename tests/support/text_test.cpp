@@ -18,7 +18,8 @@ TEST(Text, NumbersAreWholeTextsAndFinite) {
   for (const char* text : {"", "nan", "inf", "-inf", "1e999", "1,5", "1.5x", "--1", "+-1", "0x10"}) {
     EXPECT_EQ(parse_real(text), std::nullopt) << text;
   }
-  for (const char* text : {"1.5", "1e30", "99999999999999999999", "nan"}) EXPECT_EQ(parse_integer(text), std::nullopt) << text;
+  for (const char* text : {"1.5", "1e30", "99999999999999999999", "nan"})
+    EXPECT_EQ(parse_integer(text), std::nullopt) << text;
 }
 
 TEST(Text, AnyPrintedDoubleParsesBack) {

@@ -14,6 +14,7 @@ constexpr int kRoughestPixels = 32;
 constexpr double kFirstPassMs = 22;   ///< the first picture of a view should take no longer
 constexpr double kLaterPassMs = 200;  ///< passes quicker than this are skipped for a finer one
 constexpr double kPartialPictureMs = 150;
+constexpr double kWorkPerResolve = 6;  ///< so that showing progress takes little from making it
 
 class Renderer final : public Example {
  public:
@@ -56,13 +57,16 @@ class Renderer final : public Example {
 
   Progress advance(const Budget& budget) override {
     const Stopwatch slice;
+    if (resolving_)
+      resolve_ms_ = std::min(std::exchange(resolving_, std::nullopt)->elapsed_ms(), 1e3);  // or it was paused
     while (shown_ != &finest_) {
       step(std::isfinite(budget.ms));
       const bool first_picture = unseen_ && shown_ != nullptr && filling_ == nullptr;
       if (std::isfinite(budget.ms) && (first_picture || slice.elapsed_ms() >= budget.ms)) break;
     }
-    const bool partial_is_due = filling_ != nullptr && filling_->rows_ready > rows_resolved_ &&
-                                since_resolve_.elapsed_ms() >= kPartialPictureMs;
+    const bool partial_is_due =
+        filling_ != nullptr && filling_->rows_ready > rows_resolved_ &&
+        work_since_resolve_ms_ >= std::max(kPartialPictureMs, kWorkPerResolve * resolve_ms_);
     return {.has_news = shown_ != nullptr && (unseen_ || partial_is_due),
             .complete = shown_ == &finest_,
             .fraction = fraction_done(),
@@ -70,12 +74,13 @@ class Renderer final : public Example {
   }
 
   void resolve(const Target& target) override {
+    if (shown_ != &finest_) resolving_.emplace();
     const int finer_rows = filling_ != nullptr ? image_rows_ready(*filling_) : 0;
     if (finer_rows > 0) colour(device_, kernel_, *filling_, look_, palette_, target, 0, finer_rows);
     colour(device_, kernel_, *shown_, look_, palette_, target, finer_rows, target.size.height);
     rows_resolved_ = filling_ != nullptr ? filling_->rows_ready : 0;
     unseen_ = false;
-    since_resolve_.restart();
+    work_since_resolve_ms_ = 0;
   }
 
   Measurement measure() override {
@@ -143,6 +148,7 @@ class Renderer final : public Example {
     escaper_.step();
     if (wait) device_.finish();
     pass_ms_ += watch.elapsed_ms();
+    work_since_resolve_ms_ += watch.elapsed_ms();
 
     // An unfinished pass can only show that the estimate was too low: its remaining rows may be the hard
     // ones.
@@ -183,7 +189,9 @@ class Renderer final : public Example {
   std::optional<Tally> tally_;
   bool unseen_ = false;
   int rows_resolved_ = 0;
-  Stopwatch since_resolve_;
+  std::optional<Stopwatch> resolving_;  ///< a resolve has ended when the next advance begins
+  double resolve_ms_ = 0;
+  double work_since_resolve_ms_ = 0;
   double pass_ms_ = 0;
   double ms_per_sample_ = 2e-5;
 };

@@ -15,8 +15,9 @@ auto parsing(const Strings& words, const std::string& hat = "") {
 }
 
 TEST(Arguments, TakeEitherFormInAnyPosition) {
-  const Options options = parse_arguments(
-      {"--re", "-0.75", "--im=-1e-3", "MANDEL", "--julia-im", "-.5", "--kernel=SIMD", "--skip-sequential", "--size", "64"}, "");
+  const Options options = parse_arguments({"--re", "-0.75", "--im=-1e-3", "MANDEL", "--julia-im", "-.5",
+                                           "--kernel=SIMD", "--skip-sequential", "--size", "64"},
+                                          "");
   EXPECT_EQ(options.params.get<std::string>("re"), "-0.75");
   EXPECT_EQ(options.params.get<std::string>("im"), "-1e-3");
   EXPECT_EQ(options.params.number("julia-im"), -0.5);
@@ -25,7 +26,8 @@ TEST(Arguments, TakeEitherFormInAnyPosition) {
 }
 
 TEST(Arguments, TakeHatsSpellings) {
-  const Options options = parse_arguments({"headless", "ffi-opencl", "mandel"}, "INFO, trace_copies,DEVICE:1");
+  const Options options =
+      parse_arguments({"headless", "ffi-opencl", "mandel"}, "INFO, trace_copies,DEVICE:1");
   EXPECT_TRUE(options.headless);
   EXPECT_EQ(options.device.backend, "opencl");
   EXPECT_EQ(options.device.index, 1);
@@ -43,8 +45,8 @@ TEST(Arguments, SuggestTheNearestName) {
 }
 
 TEST(Arguments, RefuseBadValuesWithTheirRange) {
-  for (const char* option : {"--zoom", "--max-iter", "--samples", "--escape-radius", "--size", "--threads", "--iterations",
-                             "--frames", "--fps", "--density", "--resolution"}) {
+  for (const char* option : {"--zoom", "--max-iter", "--samples", "--escape-radius", "--size", "--threads",
+                             "--iterations", "--frames", "--fps", "--density", "--resolution"}) {
     for (const char* value : {"nan", "inf", "0", "-1", "1e300", "many"}) {
       EXPECT_THAT(parsing({option, value}), fails_with<InputError>(option, " from ", " to ")) << value;
     }
@@ -59,14 +61,17 @@ TEST(Arguments, RefuseBadValuesWithTheirRange) {
 }
 
 TEST(Arguments, RandomWordsParseOrAreRefused) {
-  Strings words{"mandel", "list", "headless", "ffi-", "ffi-cpu", "--", "-", "", "-1", "2", "1e9", "nan", "3x3", "=", "\xFF", "[1,2]"};
+  Strings words{"mandel", "list", "headless", "ffi-", "ffi-cpu", "--", "-",    "",
+                "-1",     "2",    "1e9",      "nan",  "3x3",     "=",  "\xFF", "[1,2]"};
   for (const CommonOption& option : common_options()) words.push_back("--" + std::string(option.name));
-  for (const Parameter& parameter : mandel_info().parameters) words.push_back("--" + std::string(parameter.name));
+  for (const Parameter& parameter : mandel_info().parameters)
+    words.push_back("--" + std::string(parameter.name));
   std::mt19937 random(6);
   int accepted = 0;
   for (int i = 0; i < 400; ++i) {
     Strings line(random() % 4);
-    for (std::string& word : line) word = words[random() % words.size()] + (random() % 3 == 0 ? "=" + words[random() % 16] : "");
+    for (std::string& word : line)
+      word = words[random() % words.size()] + (random() % 3 == 0 ? "=" + words[random() % 16] : "");
     try {
       EXPECT_FALSE(parse_arguments(line, "").scene().size.empty());
       ++accepted;
@@ -80,17 +85,22 @@ TEST(Arguments, RandomWordsParseOrAreRefused) {
 TEST(Arguments, TheCopiedCommandGivesTheSameScene) {
   std::mt19937 random(7);
   for (int i = 0; i < 100; ++i) {
-    Scene scene = mandel_scene({static_cast<int>(random() % 999) + 1, 77}, {{"julia", i % 2 == 0 ? "true" : "false"}});
+    Scene scene =
+        mandel_scene({static_cast<int>(random() % 999) + 1, 77}, {{"julia", i % 2 == 0 ? "true" : "false"}});
     for (const Parameter& parameter : mandel_info().parameters) {
-      if (random() % 2 == 0 || parameter.kind == Parameter::Kind::boolean || !scene.params.has_effect(parameter)) continue;
+      if (random() % 2 == 0 || parameter.kind == Parameter::Kind::boolean ||
+          !scene.params.has_effect(parameter))
+        continue;
       const double number = std::uniform_real_distribution(parameter.range.low, parameter.range.high)(random);
-      scene.params.set(parameter.name, !parameter.choices.empty() ? parameter.choices[random() % parameter.choices.size()]
-                                       : parameter.kind == Parameter::Kind::integer ? to_text(std::round(number))
-                                       : random() % 2 == 0                          ? to_text(number)
-                                                                                    : std::string(parameter.initial));
+      scene.params.set(parameter.name,
+                       !parameter.choices.empty() ? parameter.choices[random() % parameter.choices.size()]
+                       : parameter.kind == Parameter::Kind::integer ? to_text(std::round(number))
+                       : random() % 2 == 0                          ? to_text(number)
+                                                                    : std::string(parameter.initial));
     }
     if (mandel_info().animates(scene.params)) scene.time = 1.0 / 3;
-    ASSERT_EQ(parse_arguments(arguments_for(mandel_info(), scene), "").scene(), scene) << command_for(mandel_info(), scene);
+    ASSERT_EQ(parse_arguments(arguments_for(mandel_info(), scene), "").scene(), scene)
+        << command_for(mandel_info(), scene);
   }
 }
 

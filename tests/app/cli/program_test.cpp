@@ -25,7 +25,8 @@ class Program : public ::testing::Test {
 };
 
 TEST_F(Program, WritesAPictureWithNoHomeAndNoDisplay) {
-  const Outcome outcome = hatviz("--headless mandel", {{"HOME", "/nonexistent/home"}, {"XDG_CONFIG_HOME", folder / "config"}});
+  const Outcome outcome =
+      hatviz("--headless mandel", {{"HOME", "/nonexistent/home"}, {"XDG_CONFIG_HOME", folder / "config"}});
   EXPECT_EQ(outcome.status, 0) << outcome.err;
   EXPECT_EQ(picture("mandel.png").size, Size(1280, 720));
   EXPECT_GT(count_colours(picture("mandel.png")), 5000U);
@@ -43,13 +44,16 @@ TEST_F(Program, SaysSoAndRendersHeadlessWithoutADisplay) {
 }
 
 TEST_F(Program, ReportsWhatItRanOn) {
-  const Json json = report("--headless mandel --backend cpu --size 48 --re -0.50 --iterations 3 --verbose --check",
-                           {{"HAT", "INFO,PROFILE,TRACE_COPIES,SHOW_CODE"}});
+  const Json json =
+      report("--headless mandel --backend cpu --size 48 --re -0.50 --iterations 3 --verbose --check",
+             {{"HAT", "INFO,PROFILE,TRACE_COPIES,SHOW_CODE"}});
   const Json expected = Json::parse(R"({"schema": 1, "example": "mandel", "backend": "cpu", "emulated": false,
       "kernel": "simd", "present": "host", "outputs": ["mandel.png"], "params": {"re": "-0.50", "zoom": "1.55"},
       "transfers": {"to_device_bytes": 0, "to_host_bytes": 0}, "timing_ms": {"runs": 3},
-      "throughput": {"unit": "Giter/s"}, "check": {"passed": true, "max_error": 0, "tolerance": 0}})").flatten();
-  for (const auto& item : expected.items()) EXPECT_EQ(json.at(Json::json_pointer(item.key())), item.value()) << item.key();
+      "throughput": {"unit": "Giter/s"}, "check": {"passed": true, "max_error": 0, "tolerance": 0}})")
+                            .flatten();
+  for (const auto& item : expected.items())
+    EXPECT_EQ(json.at(Json::json_pointer(item.key())), item.value()) << item.key();
   EXPECT_GT(json["timing_ms"]["min"], 0);
   EXPECT_LE(json["timing_ms"]["median"], json["timing_ms"]["max"]);
   EXPECT_GT(json["throughput"]["value"], 0);
@@ -82,7 +86,10 @@ TEST_F(Program, PrintsHatsInfoLines) {
 }
 
 TEST_F(Program, DumpsOneCountPerPixelWithRowZeroOnTop) {
-  ASSERT_EQ(hatviz("--headless --resolution 1x2 --re 0 --im 2 --zoom 1 --escape-radius 2 --max-iter 50 --dump a/b").status, 0);
+  ASSERT_EQ(
+      hatviz("--headless --resolution 1x2 --re 0 --im 2 --zoom 1 --escape-radius 2 --max-iter 50 --dump a/b")
+          .status,
+      0);
   const std::string file = contents_of(folder / "a/b/iterations.npy");
   EXPECT_THAT(file, AllOf(::testing::StartsWith("\x93NUMPY\x01"), HasSubstr("'<u4'"), HasSubstr("(2, 1")));
   EXPECT_EQ(file.size() % 64, 8U);
@@ -128,8 +135,9 @@ TEST_F(Program, ExitStatusTellsBadInputFromAFailedBackend) {
 }
 
 TEST_F(Program, RefusesAnUnwritableOutputBeforeRendering) {
-  for (const std::string output : {"--output no/x.png", "--output x.gif", "--json no/x.json", "--dump /dev/null/x",
-                                   "--frames 2 --output x.png", "--output x.png --json x.png"}) {
+  for (const std::string output :
+       {"--output no/x.png", "--output x.gif", "--json no/x.json", "--dump /dev/null/x",
+        "--frames 2 --output x.png", "--output x.png --json x.png"}) {
     const Outcome outcome = hatviz("--headless --re 0.25 --zoom 1e14 --max-iter 2000000000 " + output);
     EXPECT_EQ(outcome.status, 2) << output;
     EXPECT_THAT(outcome.out, IsEmpty());
@@ -138,7 +146,8 @@ TEST_F(Program, RefusesAnUnwritableOutputBeforeRendering) {
 
 TEST_F(Program, AnInterruptOrAFullDiskKeepsTheOldPicture) {
   write_file(folder / "mandel.png", "old");
-  Process endless(hatviz_command({"--headless", "--re=0.25", "--zoom=1e14", "--max-iter=2000000000"}), {}, folder.path());
+  Process endless(hatviz_command({"--headless", "--re=0.25", "--zoom=1e14", "--max-iter=2000000000"}), {},
+                  folder.path());
   ASSERT_TRUE(eventually([&] { return endless.cpu_seconds() > 0.3; }));
   endless.send(SIGINT);
   EXPECT_EQ(endless.wait(), 128 + SIGINT);
@@ -161,8 +170,11 @@ TEST_F(Program, WritesASequenceAndReopensAFrame) {
 TEST_F(Program, CapturesThePanelsAtAnySize) {
   for (const Size size : {Size{800, 600}, Size{2560, 1440}, Size{1, 1}}) {
     const std::string resolution = std::to_string(size.width) + "x" + std::to_string(size.height);
-    ASSERT_EQ(hatviz("--headless --ui --backend cpu --samples 1 --max-iter 30 --resolution " + resolution).status, 0);
-    const double covered = share_unlike(picture("mandel.png"), render(mandel_scene(size, {{"samples", "1"}, {"max-iter", "30"}})));
+    ASSERT_EQ(
+        hatviz("--headless --ui --backend cpu --samples 1 --max-iter 30 --resolution " + resolution).status,
+        0);
+    const double covered = share_unlike(picture("mandel.png"),
+                                        render(mandel_scene(size, {{"samples", "1"}, {"max-iter", "30"}})));
     EXPECT_GE(covered, size.width > 1 ? 0.15 : 0) << resolution;
     EXPECT_LE(covered, size.width > 1 ? 0.5 : 0) << resolution;
   }

@@ -31,9 +31,12 @@ TEST(Decimal, AddingThenSubtractingGivesTheOffset) {
   std::mt19937 random(4);
   for (int i = 0; i < 500; ++i) {
     const int depth = static_cast<int>(random() % 60);
-    const std::string text = fmt::format("{}{}.{}{}", i % 2 == 0 ? "-" : "", random() % 3, random(), random());
+    const std::string text =
+        fmt::format("{}{}.{}{}", i % 2 == 0 ? "-" : "", random() % 3, random(), random());
     const double offset = std::uniform_real_distribution(-1.0, 1.0)(random) * std::pow(10, -depth);
-    ASSERT_NEAR(decimal::difference(decimal::add(text, offset, depth + 6), text), offset, std::pow(10, -depth - 6)) << text;
+    ASSERT_NEAR(decimal::difference(decimal::add(text, offset, depth + 6), text), offset,
+                std::pow(10, -depth - 6))
+        << text;
   }
 }
 

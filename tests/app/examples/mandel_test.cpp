@@ -35,7 +35,8 @@ TEST_P(Pictures, OfEveryKernelMatchTheReference) {
       EXPECT_TRUE(check.passed) << kernel.name << ", " << place.title << ": " << check.detail;
     }
     for (const char* samples : {"1", "3", "5"}) {
-      const Scene scene = mandel_scene({33, 9}, {{"samples", samples}, {"relief", "1"}, {"outline", "3"}, {"max-iter", "99"}});
+      const Scene scene = mandel_scene(
+          {33, 9}, {{"samples", samples}, {"relief", "1"}, {"outline", "3"}, {"max-iter", "99"}});
       const CheckResult check = example->check(finish(scene).pixels);
       EXPECT_TRUE(check.passed) << kernel.name << ", samples " << samples << ": " << check.detail;
     }
@@ -54,11 +55,16 @@ TEST_P(Pictures, TheCheckNoticesOneWrongPixel) {
 TEST_P(Pictures, ChangingColoursDoesNotIterateAgain) {
   start();
   const Image before = finish(mandel_scene({40, 30}));
-  for (const Assignments& change : std::vector<Assignments>{
-           {{"palette", "ember"}}, {{"density", "3"}}, {{"offset", "0.4"}}, {{"relief", "0"}}, {{"light", "0"}}, {{"outline", "4"}}}) {
+  for (const Assignments& change : std::vector<Assignments>{{{"palette", "ember"}},
+                                                            {{"density", "3"}},
+                                                            {{"offset", "0.4"}},
+                                                            {{"relief", "0"}},
+                                                            {{"light", "0"}},
+                                                            {{"outline", "4"}}}) {
     device->take_activity();
     EXPECT_GT(share_unlike(finish(mandel_scene({40, 30}, change)), before), 0.05) << change[0].first;
-    EXPECT_THAT(names_of(device->take_activity().launches), ElementsAre(HasSubstr("mandel_colour"))) << change[0].first;
+    EXPECT_THAT(names_of(device->take_activity().launches), ElementsAre(HasSubstr("mandel_colour")))
+        << change[0].first;
   }
 }
 
@@ -73,7 +79,8 @@ TEST_P(Pictures, RefiningEndsInTheSamePicture) {
     if (!progress.has_news) continue;
     refined = resolve_picture(*example, *presenter, scene.size);
     coarseness.push_back(progress.coarseness);
-    ASSERT_TRUE(std::all_of(refined.pixels.begin(), refined.pixels.end(), [](uint32_t pixel) { return pixel >> 24 == 255; }));
+    ASSERT_TRUE(std::all_of(refined.pixels.begin(), refined.pixels.end(),
+                            [](uint32_t pixel) { return pixel >> 24 == 255; }));
   }
   EXPECT_GT(coarseness.front(), coarseness.back());
   EXPECT_TRUE(std::is_sorted(coarseness.rbegin(), coarseness.rend()));
@@ -82,7 +89,8 @@ TEST_P(Pictures, RefiningEndsInTheSamePicture) {
 }
 
 TEST(Mandel, SamplesAreAveragedInLinearLight) {
-  const Assignments flat{{"relief", "0"}, {"outline", "0"}, {"density", "0.001"}, {"palette", "ink"}, {"max-iter", "50"}};
+  const Assignments flat{
+      {"relief", "0"}, {"outline", "0"}, {"density", "0.001"}, {"palette", "ink"}, {"max-iter", "50"}};
   Scene scene = mandel_scene({40, 30}, flat);
   const Image averaged = render(scene);
   scene.params.set("samples", "1");
@@ -92,7 +100,8 @@ TEST(Mandel, SamplesAreAveragedInLinearLight) {
   int mixed = 0;
   for (size_t i = 0; i < averaged.pixels.size(); ++i) {
     double mean = 0;
-    for (const size_t step : {0, 1, 80, 81}) mean += linear(fine.pixels[i / 40 * 160 + i % 40 * 2 + step]) / 4;
+    for (const size_t step : {0, 1, 80, 81})
+      mean += linear(fine.pixels[i / 40 * 160 + i % 40 * 2 + step]) / 4;
     ASSERT_NEAR(linear(averaged.pixels[i]), mean, 0.015);
     mixed += mean > 0.1 && mean < 0.7 ? 1 : 0;
   }
@@ -119,7 +128,8 @@ TEST(Mandel, PrecisionAndLimitFollowTheDepth) {
   EXPECT_GT(deep.limit, 5 * shallow.limit);
   EXPECT_EQ(mandel::caveat(mandel_scene({1280, 720}, {{"zoom", "1e12"}})), "");
   EXPECT_THAT(mandel::caveat(mandel_scene({1280, 720}, {{"zoom", "1e15"}})), HasSubstr("finer than double"));
-  EXPECT_THAT(mandel::caveat(mandel_scene({1280, 720}, {{"zoom", "1e7"}, {"precision", "float"}})), HasSubstr("finer than float"));
+  EXPECT_THAT(mandel::caveat(mandel_scene({1280, 720}, {{"zoom", "1e7"}, {"precision", "float"}})),
+              HasSubstr("finer than float"));
 }
 
 TEST(Mandel, ThePointUnderThePointerStaysThere) {
@@ -147,7 +157,8 @@ TEST(Mandel, PickingLeadsToThePreviewedJuliaSetAndBack) {
   const Scene scene = mandel_scene({400, 400}, {{"re", "0"}, {"zoom", "1"}});
   const Scene julia{navigator.picked(scene, {100, 150}), scene.size};
   EXPECT_EQ(mandel::view_of(julia).julia, std::complex(-1.0, 0.5));
-  EXPECT_EQ(mandel::view_of({navigator.preview(scene, {100, 150})->params, scene.size}).julia, std::complex(-1.0, 0.5));
+  EXPECT_EQ(mandel::view_of({navigator.preview(scene, {100, 150})->params, scene.size}).julia,
+            std::complex(-1.0, 0.5));
   const mandel::View back = mandel::view_of({navigator.picked(julia, {}), scene.size});
   EXPECT_EQ(back.julia, std::nullopt);
   EXPECT_EQ(back.centre, std::complex(-1.0, 0.5));

@@ -25,7 +25,8 @@ TEST(Images, AnyPictureSurvivesTheLosslessFormats) {
   std::mt19937 random(8);
   for (const Size size : {Size{1, 1}, Size{3, 1}, Size{1, 300}, Size{257, 131}, Size{700, 450}}) {
     Image image(size);
-    for (uint32_t& pixel : image.pixels) pixel = (random() & (size.width > 300 ? 0x030303 : 0xFFFFFF)) | 0xFF000000;
+    for (uint32_t& pixel : image.pixels)
+      pixel = (random() & (size.width > 300 ? 0x030303 : 0xFFFFFF)) | 0xFF000000;
     for (const char* name : {"a.png", "a.BMP", "a.ppm"}) {
       EXPECT_EQ(decode_image(encode_image(image, name, "", 2)).pixels, image.pixels) << name << size.width;
     }
@@ -40,8 +41,13 @@ TEST(Images, JpegIsClose) {
 
 TEST(SavedViews, SchemaOneOpensWhole) {
   const SavedView view = parse_view(kViewSchema1);
-  EXPECT_EQ(view.params, mandel_scene({}, {{"re", "-0.74364388703715870475219150611477"}, {"im", "0.1318"}, {"zoom", "2e4"},
-                                           {"samples", "3"}, {"palette", "ember"}, {"offset", "0.25"}}).params);
+  EXPECT_EQ(view.params, mandel_scene({}, {{"re", "-0.74364388703715870475219150611477"},
+                                           {"im", "0.1318"},
+                                           {"zoom", "2e4"},
+                                           {"samples", "3"},
+                                           {"palette", "ember"},
+                                           {"offset", "0.25"}})
+                             .params);
   EXPECT_EQ(view.resolution, Size(640, 360));
   EXPECT_EQ(view.time, 1.5);
   EXPECT_EQ(view.title, "100% \"mine\" ##1");
@@ -63,15 +69,19 @@ TEST(SavedViews, OpenAsPeopleSaveThem) {
 }
 
 TEST(SavedViews, KeepEveryDigitOfANumberWithoutQuotes) {
-  const SavedView view = parse_view(R"({"example": "mandel", "params": {"re": -0.74364388703715870475219150611477}})");
+  const SavedView view =
+      parse_view(R"({"example": "mandel", "params": {"re": -0.74364388703715870475219150611477}})");
   EXPECT_EQ(view.params.get<std::string>("re"), "-0.74364388703715870475219150611477");
 }
 
 TEST(SavedViews, NameWhatIsWrong) {
   const auto opening = [](const std::string& text) { return [=] { parse_view(text); }; };
-  EXPECT_THAT(opening(R"({"schema": 2, "example": "mandel", "params": {}})"), fails_with<InputError>("Update hatviz"));
-  EXPECT_THAT(opening(R"({"example": "mandel", "params": {"zoom": 0}})"), fails_with<InputError>("zoom", "from"));
-  EXPECT_THAT(opening(R"({"example": "mandel", "params": {"zom": 1}})"), fails_with<InputError>("did you mean 'zoom'"));
+  EXPECT_THAT(opening(R"({"schema": 2, "example": "mandel", "params": {}})"),
+              fails_with<InputError>("Update hatviz"));
+  EXPECT_THAT(opening(R"({"example": "mandel", "params": {"zoom": 0}})"),
+              fails_with<InputError>("zoom", "from"));
+  EXPECT_THAT(opening(R"({"example": "mandel", "params": {"zom": 1}})"),
+              fails_with<InputError>("did you mean 'zoom'"));
   EXPECT_THAT(opening("{\n\"example\": }"), fails_with<InputError>("line 2"));
   EXPECT_THAT(opening(std::string(100'000, '[')), fails_with<InputError>("deeper"));
 }

@@ -11,8 +11,14 @@ constexpr std::string_view kStateVersion1 = R"({"version": 1, "window_size": "90
   "params": {"mandel": {"re": "-1.25", "im": "0", "zoom": "30", "palette": "ink", "max_iter": 77}}})";
 
 Settings settings_of_version_1() {
-  return {Size{900, 700}, true, false, false, "mandel",
-          {{"mandel", mandel_scene({}, {{"re", "-1.25"}, {"zoom", "30"}, {"palette", "ink"}, {"max-iter", "77"}}).params}}};
+  return {
+      Size{900, 700},
+      true,
+      false,
+      false,
+      "mandel",
+      {{"mandel",
+        mandel_scene({}, {{"re", "-1.25"}, {"zoom", "30"}, {"palette", "ink"}, {"max-iter", "77"}}).params}}};
 }
 
 TEST(StoredState, VersionOneOpensWholeAndSavesBack) {
@@ -29,7 +35,8 @@ TEST(StoredState, VersionOneOpensWholeAndSavesBack) {
 
 TEST(StoredState, EachDamagedFileIsSetAside) {
   const TempFolder folder;
-  const std::vector<std::string> damaged{"{\"version\": 1, \"exa", R"({"version": 1, "maximised": "perhaps"})",
+  const std::vector<std::string> damaged{"{\"version\": 1, \"exa",
+                                         R"({"version": 1, "maximised": "perhaps"})",
                                          R"({"version": 1, "params": {"mandel": {"zoom": "nan"}}})"};
   for (const std::string& text : damaged) {
     write_file(folder / "state.json", text);

@@ -52,7 +52,8 @@ TEST_F(ThreadedEngine, EndsOnTheLastOrderAfterAStorm) {
     Scene scene;
     for (int i = 0; i < 60; ++i) {
       const int side = i % 7 == 0 ? 1 : 20 + static_cast<int>(random() % 3) * 35;
-      scene = mandel_scene({side + i % 2, side}, {{"zoom", std::to_string(1 + random() % 3)}, {"max-iter", "200"}});
+      scene = mandel_scene({side + i % 2, side},
+                           {{"zoom", std::to_string(1 + random() % 3)}, {"max-iter", "200"}});
       engine->collect();
       engine->want(kMainCanvas, mandel_info(), scene);
       engine->want(kPreviewCanvas, mandel_info(), {scene.params, {9, 7}});
@@ -76,9 +77,9 @@ TEST_F(ThreadedEngine, EachFailedAllocationKeepsTheLastPicture) {
   const Scene large = mandel_scene({90, 50}, {{"zoom", "3"}, {"max-iter", "100000"}, {"re", "-3"}});
   for (const auto& [present, call, code, calls] :
        {std::tuple("interop", "cuMemAlloc", 2, 7), std::tuple("copy", "cuMemAlloc", 2, 8),
-        std::tuple("interop", "cuGraphicsGLRegisterBuffer", 2, 1), std::tuple("interop", "cuGraphicsMapResources", 2, 1),
-        std::tuple("interop", "glBufferData", 1285, 1), std::tuple("copy", "glMapBufferRange", 1285, 1),
-        std::tuple("interop", "glTexImage2D", 1285, 1)}) {
+        std::tuple("interop", "cuGraphicsGLRegisterBuffer", 2, 1),
+        std::tuple("interop", "cuGraphicsMapResources", 2, 1), std::tuple("interop", "glBufferData", 1285, 1),
+        std::tuple("copy", "glMapBufferRange", 1285, 1), std::tuple("interop", "glTexImage2D", 1285, 1)}) {
     for (int nth = 1; nth <= calls; ++nth) {
       SCOPED_TRACE(fmt::format("{}: {} number {}", present, call, nth));
       start("emu", present);

@@ -8,10 +8,12 @@ namespace {
 class WindowFailures : public WindowTest {
  protected:
   WindowDriver start_emulated(const Environment& changes) {
-    return start({"--backend=emu", "--resolution=700x500", "--samples=1", "--max-iter=30", "--zoom=2"}, changes);
+    return start({"--backend=emu", "--resolution=700x500", "--samples=1", "--max-iter=30", "--zoom=2"},
+                 changes);
   }
   Outcome run_briefly(const Strings& arguments, const VirtualDisplay& on) const {
-    return run_to_end(hatviz_command(arguments), {{"DISPLAY", on.name()}, {"XDG_CONFIG_HOME", home / "config"}}, home.path());
+    return run_to_end(hatviz_command(arguments),
+                      {{"DISPLAY", on.name()}, {"XDG_CONFIG_HOME", home / "config"}}, home.path());
   }
   static size_t lines_in(const std::string& text) { return split(text, '\n').size(); }
 };
@@ -52,7 +54,8 @@ TEST_F(WindowFailures, AFullCardKeepsThePictureUntilLessIsAsked) {
   window.wait_until_still();
   const Image before = crop(window.pixels(), 330, 260, {360, 180});
   window.enter("samples", "4");
-  const Json failed = window.wait_until([](const Json& now) { return now["widgets"].contains("failure") && now["settled"] == true; });
+  const Json failed = window.wait_until(
+      [](const Json& now) { return now["widgets"].contains("failure") && now["settled"] == true; });
   EXPECT_THAT(failed["failure"], AllOf(HasSubstr("22400000 bytes"), HasSubstr(" free")));
   EXPECT_EQ(share_unlike(crop(window.pixels(), 330, 260, {360, 180}), before), 0);
   window.press("ctrl+z");

@@ -101,7 +101,8 @@ TEST_F(WindowFiles, TheCopiedCommandRendersWhatIsShown) {
   WindowDriver window = start({"--backend=cpu", "--resolution=300x180", "--palette=orchid"});
   window.point_at(100, 60);
   window.input({"click", "4", "click", "4", "key", "ctrl+c"});
-  const std::string command = run_to_end({"xclip", "-o", "-selection", "clipboard"}, {{"DISPLAY", display->name()}}).out;
+  const std::string command =
+      run_to_end({"xclip", "-o", "-selection", "clipboard"}, {{"DISPLAY", display->name()}}).out;
   ASSERT_EQ(run_to_end({"sh", "-c", command + " --backend=cpu"}, {}, home.path()).status, 0) << command;
   window.wait_until_still();
   EXPECT_EQ(share_unlike(decode_image(contents_of(home / "mandel.png")), window.pixels()), 0);

@@ -50,10 +50,13 @@ TEST_F(WindowInput, DragWheelUndoAndReset) {
 }
 
 TEST_F(WindowInput, TheOldPictureFollowsThePointerWhileTheNewOneIsFarOff) {
-  // The Julia set of 0.25 is full of orbits that neither escape nor repeat, so even a rough picture takes minutes.
-  write_file(home / "heavy.json", R"({"example": "mandel", "params": {"julia": true, "julia_re": 0.25, "julia_im": 0,
+  // The Julia set of 0.25 is full of orbits that neither escape nor repeat, so even a rough picture takes
+  // minutes.
+  write_file(home / "heavy.json",
+             R"({"example": "mandel", "params": {"julia": true, "julia_re": 0.25, "julia_im": 0,
                                       "zoom": 1.55, "max_iter": 2000000000, "precision": "double"}})");
-  WindowDriver window = start({"--backend=cpu", "--kernel=plain", "--resolution=600x400", "--julia", "--max-iter=50"});
+  WindowDriver window =
+      start({"--backend=cpu", "--kernel=plain", "--resolution=600x400", "--julia", "--max-iter=50"});
   window.press("h");
   const Json pictures = window.wait_until_still()["pictures"];
   const Image before = crop(window.pixels(), 100, 100, {300, 200});
@@ -93,12 +96,18 @@ TEST_F(WindowInput, ParametersAreTypedSlidChosenAndReset) {
 
   window.point_at("density slider");
   window.wait_for("/tooltip", "How fast the colours change with the count");
+  window.wait_until_still();
+  EXPECT_GT(share_unlike(crop(window.pixels(), 320, 470, {100, 60}),
+                         crop(render(window.scene()), 320, 470, {100, 60})),
+            0.3);
 }
 
 TEST_F(WindowInput, ThePreviewFollowsThePointerAndARightClickOpensIt) {
-  WindowDriver window = start({"--backend=cpu", "--resolution=1000x600", "--re=-1", "--zoom=1", "--samples=1"});
+  WindowDriver window =
+      start({"--backend=cpu", "--resolution=1000x600", "--re=-1", "--zoom=1", "--samples=1"});
   const auto preview = [&] {
-    const Json area = window.wait_until([](const Json& now) { return now["widgets"].contains("preview"); })["widgets"]["preview"];
+    const Json area = window.wait_until(
+        [](const Json& now) { return now["widgets"].contains("preview"); })["widgets"]["preview"];
     return crop(window.pixels(), area[0], area[1], {160, 100});
   };
   window.wait_until_still();
@@ -114,8 +123,9 @@ TEST_F(WindowInput, ThePreviewFollowsThePointerAndARightClickOpensIt) {
 
 TEST_F(WindowInput, BackEndDeviceKernelAndRouteSwitchWhileRunning) {
   SKIP_WITHOUT("emu");
-  WindowDriver window = start({"--backend=cpu", "--resolution=640x480", "--samples=1", "--max-iter=40", "--zoom=3"},
-                              {{"HATVIZ_EMU_DEVICES", "2"}});
+  WindowDriver window =
+      start({"--backend=cpu", "--resolution=640x480", "--samples=1", "--max-iter=40", "--zoom=3"},
+            {{"HATVIZ_EMU_DEVICES", "2"}});
   const Scene scene = window.scene();
   const Image expected = crop(render(scene), 330, 100, {300, 180});
   const auto expect_picture = [&](const std::string& present, int bytes) {

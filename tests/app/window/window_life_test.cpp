@@ -12,12 +12,14 @@ using ThreadedWindow = WindowTest;
 
 /// Whether a second comes in which it does next to nothing. A busy window never has one.
 bool comes_to_rest(WindowDriver& window) {
-  return eventually([&] {
-    const Json updates = window.state()["updates"];
-    const double before = window.process().cpu_seconds();
-    pause_ms(1000);
-    return window.state()["updates"] == updates && window.process().cpu_seconds() - before < 0.005;
-  }, 15);
+  return eventually(
+      [&] {
+        const Json updates = window.state()["updates"];
+        const double before = window.process().cpu_seconds();
+        pause_ms(1000);
+        return window.state()["updates"] == updates && window.process().cpu_seconds() - before < 0.005;
+      },
+      15);
 }
 
 TEST_F(WindowLife, AStillOrPausedPictureCostsNothing) {
@@ -26,8 +28,8 @@ TEST_F(WindowLife, AStillOrPausedPictureCostsNothing) {
     window.click("re");  // a text cursor must not keep it awake
     EXPECT_TRUE(comes_to_rest(window));
   }
-  WindowDriver window = start({"--backend=cpu", "--resolution=800x600", "--samples=16", "--re=-0.7453", "--im=0.1127",
-                               "--zoom=400", "--kernel=plain"});
+  WindowDriver window = start({"--backend=cpu", "--resolution=800x600", "--samples=16", "--re=-0.7453",
+                               "--im=0.1127", "--zoom=400", "--kernel=plain"});
   window.press("space");
   EXPECT_TRUE(comes_to_rest(window));
   const Json paused = window.state();
@@ -38,7 +40,8 @@ TEST_F(WindowLife, AStillOrPausedPictureCostsNothing) {
 
 TEST_F(WindowLife, MinimisedItRestsAndFullScreenComesAndGoes) {
   if (!is_installed("openbox")) GTEST_SKIP() << "this needs the window manager openbox";
-  const Process manager({"openbox", "--sm-disable", "--startup", "touch ready"}, {{"DISPLAY", display->name()}, {"HOME", home.path()}}, home.path());
+  const Process manager({"openbox", "--sm-disable", "--startup", "touch ready"},
+                        {{"DISPLAY", display->name()}, {"HOME", home.path()}}, home.path());
   ASSERT_TRUE(eventually([&] { return fs::exists(home / "ready"); }));
   WindowDriver window = start({"--backend=cpu", "--resolution=640x480", "--cycle=0.1", "--samples=1"});
   display->xdotool({"windowminimize", window.id()});
@@ -66,7 +69,8 @@ TEST_F(WindowLife, AnimationKeepsToTheCapAndPauses) {
 
 TEST_F(ThreadedWindow, SurvivesAStormOfResizesAndSwitches) {
   const std::string other = why_missing("emu").empty() ? "emu" : "cpu";
-  WindowDriver window = start({"--backend=cpu", "--resolution=500x400", "--re=-0.7453", "--im=0.1127", "--zoom=400"});
+  WindowDriver window =
+      start({"--backend=cpu", "--resolution=500x400", "--re=-0.7453", "--im=0.1127", "--zoom=400"});
   const Params params = window.scene().params;
   window.click("Device");
   std::mt19937 random(11);
@@ -75,8 +79,9 @@ TEST_F(ThreadedWindow, SurvivesAStormOfResizesAndSwitches) {
     Strings storm;
     for (int i = 0; i < 30; ++i) {
       const bool tiny = i % 5 == 0;
-      storm.insert(storm.end(), {"windowsize", window.id(), std::to_string(tiny ? 1 : 1 + random() % 700),
-                                 std::to_string(tiny ? 1 : 1 + random() % 500), "sleep", i % 2 == 0 ? "0.04" : "0"});
+      storm.insert(storm.end(),
+                   {"windowsize", window.id(), std::to_string(tiny ? 1 : 1 + random() % 700),
+                    std::to_string(tiny ? 1 : 1 + random() % 500), "sleep", i % 2 == 0 ? "0.04" : "0"});
     }
     display->xdotool(storm);
     window.resize({1, 1});
@@ -94,8 +99,9 @@ TEST_F(ThreadedWindow, SurvivesAStormOfResizesAndSwitches) {
 
 TEST_F(WindowLife, FramesBoundItAndItReportsOnClosing) {
   const std::string backend = why_missing("emu").empty() ? "emu" : "cpu";
-  const Outcome outcome = run_to_end(hatviz_command({"--backend", backend, "--size=90", "--frames=5", "--check", "--json=-"}),
-                                     {{"DISPLAY", display->name()}, {"XDG_CONFIG_HOME", home / "config"}}, home.path());
+  const Outcome outcome =
+      run_to_end(hatviz_command({"--backend", backend, "--size=90", "--frames=5", "--check", "--json=-"}),
+                 {{"DISPLAY", display->name()}, {"XDG_CONFIG_HOME", home / "config"}}, home.path());
   ASSERT_EQ(outcome.status, 0) << outcome.err;
   const Json report = Json::parse(outcome.out);
   EXPECT_EQ(report["present"], backend == "emu" ? "interop" : "host");

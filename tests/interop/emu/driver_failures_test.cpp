@@ -35,11 +35,12 @@ class DriverFailures : public EmuTest {
 };
 
 TEST_F(DriverFailures, AutoStartsElsewhereAndGivesTheCure) {
-  for (const auto& [plan, cure] : {std::pair("cuInit=34", "stub library"), std::pair("cuDriverGetVersion=34", "stub library"),
-                                   std::pair("cuInit=100", "CUDA_VISIBLE_DEVICES"), std::pair("cuInit=803", "reboot"),
-                                   std::pair("cuInit=804", "reboot"), std::pair("cuInit=999", "nvidia_uvm"),
-                                   std::pair("cuDevicePrimaryCtxRetain=46", "exclusive mode"),
-                                   std::pair("cuDevicePrimaryCtxRetain=2", "memory is full")}) {
+  for (const auto& [plan, cure] :
+       {std::pair("cuInit=34", "stub library"), std::pair("cuDriverGetVersion=34", "stub library"),
+        std::pair("cuInit=100", "CUDA_VISIBLE_DEVICES"), std::pair("cuInit=803", "reboot"),
+        std::pair("cuInit=804", "reboot"), std::pair("cuInit=999", "nvidia_uvm"),
+        std::pair("cuDevicePrimaryCtxRetain=46", "exclusive mode"),
+        std::pair("cuDevicePrimaryCtxRetain=2", "memory is full")}) {
     emu::reset();
     const WithFaults faults(plan);
     const OpenedDevice opened = open_automatically();
@@ -50,7 +51,8 @@ TEST_F(DriverFailures, AutoStartsElsewhereAndGivesTheCure) {
 
 TEST_F(DriverFailures, AnOldDriverIsNamedWithBothVersions) {
   emu::reset({.driver_version = 11040});
-  EXPECT_THAT(open_automatically().passed_over.at(0), AllOf(HasSubstr("CUDA 11.4"), HasSubstr(cuda::format_version(CUDA_VERSION))));
+  EXPECT_THAT(open_automatically().passed_over.at(0),
+              AllOf(HasSubstr("CUDA 11.4"), HasSubstr(cuda::format_version(CUDA_VERSION))));
 }
 
 TEST_F(DriverFailures, AutoPassesOverACardThatNoKernelFits) {
@@ -62,7 +64,8 @@ TEST_F(DriverFailures, AutoPassesOverACardThatNoKernelFits) {
 
 TEST_F(DriverFailures, PtxThatIsTooNewNamesBothVersions) {
   const WithFaults faults("cuModuleLoadData=222");
-  EXPECT_THAT([] { draw(); }, fails_with<BackendError>("(222)", "the driver supports CUDA", "built with CUDA"));
+  EXPECT_THAT([] { draw(); },
+              fails_with<BackendError>("(222)", "the driver supports CUDA", "built with CUDA"));
 }
 
 TEST_F(DriverFailures, CubinsComeFirstAndANewerCardGetsPtx) {
@@ -83,9 +86,10 @@ TEST_F(DriverFailures, FatalErrorsEndCudaForTheProcess) {
 }
 
 TEST_F(DriverFailures, ARefusedBufferFallsBackToCopyingAndWarnsOnce) {
-  for (const char* plan : {"cuGraphicsGLRegisterBuffer=304", "cuGraphicsGLRegisterBuffer=999", "cuGraphicsGLRegisterBuffer=101",
-                           "cuGraphicsGLRegisterBuffer=219", "cuGraphicsGLRegisterBuffer=801", "cuGraphicsMapResources=205",
-                           "cuGraphicsMapResources=208", "cuGraphicsResourceGetMappedPointer=213"}) {
+  for (const char* plan :
+       {"cuGraphicsGLRegisterBuffer=304", "cuGraphicsGLRegisterBuffer=999", "cuGraphicsGLRegisterBuffer=101",
+        "cuGraphicsGLRegisterBuffer=219", "cuGraphicsGLRegisterBuffer=801", "cuGraphicsMapResources=205",
+        "cuGraphicsMapResources=208", "cuGraphicsResourceGetMappedPointer=213"}) {
     SCOPED_TRACE(plan);
     const WithFaults faults(plan);
     Presenter presenter(open_backend("emu"), PresentChoice::automatic, true);
@@ -117,7 +121,8 @@ TEST_F(DriverFailures, InteropIsTriedWhateverTheEnvironmentSuggests) {
 TEST_F(DriverFailures, OfSeveralGpusTheDisplaysIsTaken) {
   emu::reset({.devices = 3, .gl_device = 1});
   EXPECT_EQ(open_device({.backend = "emu"}, find_display_devices()).device->info().index, 1);
-  Presenter elsewhere(open_device({.backend = "emu", .index = 2}, find_display_devices()).device, PresentChoice::automatic, true);
+  Presenter elsewhere(open_device({.backend = "emu", .index = 2}, find_display_devices()).device,
+                      PresentChoice::automatic, true);
   EXPECT_TRUE(draw(elsewhere));
   EXPECT_THAT(elsewhere.reason(), HasSubstr("(101)"));
 }
@@ -136,14 +141,16 @@ TEST_F(DriverFailures, AFullCardNamesTheBytesNeededAndFree) {
   emu::reset({.memory_bytes = 3 << 20});
   const auto device = open_backend("emu");
   const Buffer<uint8_t> taken(*device, 1 << 20, "something");
-  EXPECT_THAT([&] { Buffer<uint8_t>(*device, 4 << 20, "more"); }, fails_with<OutOfMemory>("4194304 bytes", "2.00 MiB free"));
+  EXPECT_THAT([&] { Buffer<uint8_t>(*device, 4 << 20, "more"); },
+              fails_with<OutOfMemory>("4194304 bytes", "2.00 MiB free"));
 }
 
 TEST_F(DriverFailures, NoFailingCallLeaksOrGivesAWrongPicture) {
 #define X(name, version) "cu" #name,
   for (const std::string call : {HATVIZ_CUDA_FUNCTIONS(X) HATVIZ_CUDA_GL_FUNCTIONS(X)}) {
 #undef X
-    const bool releases = ::testing::Value(call, ::testing::ContainsRegex("Free|Destroy|Release|Unload|Unregister|SetCurrent"));
+    const bool releases =
+        ::testing::Value(call, ::testing::ContainsRegex("Free|Destroy|Release|Unload|Unregister|SetCurrent"));
     for (int nth = 1; nth <= 6 && !releases; ++nth) {
       emu::reset();
       const WithFaults faults(fmt::format("{}=2@{}", call, nth));

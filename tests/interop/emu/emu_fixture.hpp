@@ -31,7 +31,8 @@ struct RawCuda {
     int shift = 0;
     unsigned value = 7;
     std::array<void*, 3> arguments{&words, &shift, &value};
-    return driver.LaunchKernel(fill_function, 1U, 1U, 1U, 16U, 1U, 1U, 0U, on.get(), arguments.data(), nullptr);
+    return driver.LaunchKernel(fill_function, 1U, 1U, 1U, 16U, 1U, 1U, 0U, on.get(), arguments.data(),
+                               nullptr);
   }
 
   const cuda::Driver& driver = emu::driver();

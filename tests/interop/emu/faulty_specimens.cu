@@ -21,5 +21,6 @@ KERNEL void warp_totals(unsigned* out) {
   unsigned sum = threadIdx.x;
   for (unsigned step = 16; step > 0; step /= 2) sum += __shfl_down_sync(0xFFFFFFFFU, sum, step);
   const unsigned votes = __ballot_sync(0xFFFFFFFFU, threadIdx.x % 4 == 0);
-  if (threadIdx.x % 32 < 2) out[threadIdx.x / 32 * 2 + threadIdx.x % 32] = threadIdx.x % 32 == 0 ? sum : votes;
+  if (threadIdx.x % 32 < 2)
+    out[threadIdx.x / 32 * 2 + threadIdx.x % 32] = threadIdx.x % 32 == 0 ? sum : votes;
 }

@@ -45,7 +45,8 @@ class InteropRules : public EmuTest {
 TEST_F(InteropRules, EveryCallNeedsTheGlContext) {
   std::thread([&] {
     raw->context.enter();
-    for (const CUresult code : {map(), unmap(), unregister(), register_buffer(store.name())}) EXPECT_EQ(code, 219);
+    for (const CUresult code : {map(), unmap(), unregister(), register_buffer(store.name())})
+      EXPECT_EQ(code, 219);
     const gl::EglContext another;
     EXPECT_EQ(map(), 219);
   }).join();
@@ -57,7 +58,8 @@ TEST_F(InteropRules, RegisterOnceWithWriteDiscardAndNotEmpty) {
   EXPECT_NE(register_buffer(store.name()), CUDA_SUCCESS);
   EXPECT_NE(register_buffer(fresh.name(), 0), CUDA_SUCCESS);
   EXPECT_NE(register_buffer(empty.name()), CUDA_SUCCESS);
-  EXPECT_THAT(emu::observe().violations, ElementsAre(HasSubstr("already registered"), HasSubstr("write-discard"), HasSubstr("empty")));
+  EXPECT_THAT(emu::observe().violations,
+              ElementsAre(HasSubstr("already registered"), HasSubstr("write-discard"), HasSubstr("empty")));
 }
 
 TEST_F(InteropRules, AMapDiscardsTheOldPixels) {
@@ -78,7 +80,8 @@ TEST_F(InteropRules, UnregisterBeforeResizingOrDeleting) {
   store = gl::PixelStore(64);
   EXPECT_NE(unregister(), CUDA_SUCCESS);
   raw.reset();
-  EXPECT_THAT(emu::observe().violations, ElementsAre(HasSubstr("resized"), HasSubstr("deleted"), HasSubstr("still registered")));
+  EXPECT_THAT(emu::observe().violations,
+              ElementsAre(HasSubstr("resized"), HasSubstr("deleted"), HasSubstr("still registered")));
 }
 
 TEST_F(InteropRules, ALaunchOnAnotherStreamMustBeOrdered) {
@@ -88,12 +91,14 @@ TEST_F(InteropRules, ALaunchOnAnotherStreamMustBeOrdered) {
   raw->driver.StreamSynchronize(raw->stream.get());
   EXPECT_EQ(raw->fill(pointer, raw->other_stream), CUDA_SUCCESS);
   EXPECT_NE(unmap(), CUDA_SUCCESS);
-  EXPECT_THAT(emu::observe().violations, ElementsAre(HasSubstr("races with the map"), HasSubstr("the unmap races")));
+  EXPECT_THAT(emu::observe().violations,
+              ElementsAre(HasSubstr("races with the map"), HasSubstr("the unmap races")));
 }
 
 TEST_F(InteropRules, GlMayNotTouchAMappedBuffer) {
   map();
-  EXPECT_THAT([&] { gl::Texture(Size(4, 4)).copy_from(store); }, fails_with<BackendError>("GL_INVALID_OPERATION"));
+  EXPECT_THAT([&] { gl::Texture(Size(4, 4)).copy_from(store); },
+              fails_with<BackendError>("GL_INVALID_OPERATION"));
 }
 
 TEST_F(InteropRules, AStaleMappedPointerIsCaught) {
@@ -148,12 +153,15 @@ TEST_F(OwnInterop, UnmappingDoesNotWaitForLaterWork) {
   const auto device = open_backend("emu");
   std::unique_ptr<PixelBuffer> buffer;
   Presenter(device, PresentChoice::interop, true).map(buffer, {4, 4});
-  buffer->fill([&](const Target& target) { device->launch(specimen("fill"), {{1}, {16}}, target.pixels, 0, 7U); });
+  buffer->fill([&](const Target& target) {
+    device->launch(specimen("fill"), {{1}, {16}}, target.pixels, 0, 7U);
+  });
   device->take_activity();
   const Buffer<uint32_t> heavy(*device, 16, "later work");
   device->launch(specimen("fill"), {{1}, {16}}, heavy, 0, 7U);
   buffer->unmap();
-  // The emulator runs a launch only when something waits for it. Neither the unmap nor reading the timings did.
+  // The emulator runs a launch only when something waits for it. Neither the unmap nor reading the timings
+  // did.
   EXPECT_THAT(device->take_activity().launches, IsEmpty());
   device->finish();
   EXPECT_EQ(device->take_activity().launches.size(), 1U);

@@ -12,7 +12,8 @@ using EmuCatches = EmuTest;
 std::vector<uint32_t> rotated(uint64_t seed, bool with_barrier) {
   const auto device = open_device({.backend = "emu", .seed = seed}).device;
   const Buffer<uint32_t> out(*device, 64, "output");
-  device->launch(Kernel(modules::faulty_specimens(), "rotate_block"), {{1}, {64}}, out, with_barrier ? 1U : 0U);
+  device->launch(Kernel(modules::faulty_specimens(), "rotate_block"), {{1}, {64}}, out,
+                 with_barrier ? 1U : 0U);
   return out.download();
 }
 
@@ -31,18 +32,21 @@ TEST_F(EmuCatches, ADivergentBarrier) {
   const auto device = open_backend("emu");
   const Buffer<uint32_t> out(*device, 32, "output");
   device->launch(specimen("divergent_barrier"), {{1}, {32}}, out);
-  EXPECT_THAT([&] { device->finish(); }, fails_with<DeviceLost>("divergent barrier", "divergent_barrier, thread"));
+  EXPECT_THAT([&] { device->finish(); },
+              fails_with<DeviceLost>("divergent barrier", "divergent_barrier, thread"));
 }
 
 TEST_F(EmuCatches, AnOutOfBoundsWrite) {
-  for (const auto& [words, shift] : {std::pair(64U, 1), std::pair(63U, 1), std::pair(64U, -1), std::pair(64U, 100'000)}) {
+  for (const auto& [words, shift] :
+       {std::pair(64U, 1), std::pair(63U, 1), std::pair(64U, -1), std::pair(64U, 100'000)}) {
     emu::reset();
     const auto device = open_backend("emu");
     const Buffer<uint32_t> out(*device, words, "output");
     device->launch(specimen("fill"), {{1}, {words}}, out, 0, 7U);
     device->finish();
     device->launch(specimen("fill"), {{1}, {words}}, out, shift, 7U);
-    EXPECT_THAT([&] { device->finish(); }, fails_with<DeviceLost>("ILLEGAL_ADDRESS", "fill", "out of bounds")) << shift;
+    EXPECT_THAT([&] { device->finish(); }, fails_with<DeviceLost>("ILLEGAL_ADDRESS", "fill", "out of bounds"))
+        << shift;
   }
 }
 
@@ -52,7 +56,9 @@ TEST_F(EmuCatches, AMissingStreamWait) {
   CUdeviceptr words = 0;
   driver.call(driver.MemAlloc, &words, size_t{64});
   std::array<uint32_t, 16> host{};
-  const auto read_on_other_stream = [&] { return driver.MemcpyDtoHAsync(host.data(), words, sizeof host, raw.other_stream.get()); };
+  const auto read_on_other_stream = [&] {
+    return driver.MemcpyDtoHAsync(host.data(), words, sizeof host, raw.other_stream.get());
+  };
 
   ASSERT_EQ(raw.fill(words, raw.stream), CUDA_SUCCESS);
   EXPECT_NE(read_on_other_stream(), CUDA_SUCCESS);
