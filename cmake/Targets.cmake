@@ -16,7 +16,8 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
 endif()
 if(HATVIZ_SANITIZE)
   target_compile_options(hatviz_flags INTERFACE
-    -O1 -g1 -fno-omit-frame-pointer -fsanitize=${HATVIZ_SANITIZE} -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
+    -O1 -g1 -fno-omit-frame-pointer -fsanitize=${HATVIZ_SANITIZE} -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS
+    $<$<CXX_COMPILER_ID:GNU>:-Wno-tsan>)  # Highway has a fence that only holds the compiler back
   target_link_options(hatviz_flags INTERFACE -fsanitize=${HATVIZ_SANITIZE})
   add_library(hatviz_sanitizer_defaults OBJECT support/sanitizer_defaults.cpp)
   target_link_libraries(hatviz_flags INTERFACE hatviz_sanitizer_defaults $<TARGET_OBJECTS:hatviz_sanitizer_defaults>)

@@ -135,7 +135,8 @@ OpenedDevice open_device(const DeviceRequest& request, std::span<const DisplayDe
     opened.device = open_on(backend, request, display, false);
   } catch (const BackendError& error) {
     opened.passed_over.push_back(fmt::format("{}: {}", backend.name, error.what()));
-    throw BackendError("cannot use " + join(opened.passed_over, "; nor "));
+    throw BackendError("cannot use " + join(opened.passed_over, "; nor ") +
+                       (automatic ? "" : ". --backend auto takes one that works"));
   }
   return opened;
 }

@@ -1,5 +1,6 @@
 #include "interop/faults.hpp"
 
+#include <algorithm>
 #include <limits>
 #include <mutex>
 #include <optional>
@@ -49,6 +50,14 @@ std::vector<Fault> parse_plan(std::string_view text) {
 void set_plan(std::string_view plan) {
   const std::lock_guard lock(plan_mutex);
   current_plan = parse_plan(plan);
+}
+
+void require_known(std::vector<std::string> calls) {
+  calls.insert(calls.end(), {"cuGetProcAddress", "glBufferData", "glMapBufferRange", "glTexImage2D"});
+  for (const Fault& fault : parse_plan(environment("HATVIZ_FAULTS"))) {
+    if (std::find(calls.begin(), calls.end(), fault.call) != calls.end()) continue;
+    throw InputError(describe_unknown("call in HATVIZ_FAULTS", fault.call, calls));
+  }
 }
 
 int next_result(std::string_view call) {

@@ -5,12 +5,17 @@
 // call, and the GL wrappers in their allocations. The real CUDA driver never sees it.
 #pragma once
 
+#include <string>
 #include <string_view>
+#include <vector>
 
 namespace hatviz::faults {
 
 /// Replaces the plan and restarts its call counts. Throws InputError for a malformed one.
 void set_plan(std::string_view plan);
+
+/// Throws InputError if the plan names a call that is neither one of these nor one of OpenGL's.
+void require_known(std::vector<std::string> calls);
 
 /// Counts one call, and returns the code it must fail with, or 0.
 int next_result(std::string_view call);

@@ -7,7 +7,8 @@ extern "C" int dlclose(void* /*library*/) noexcept {
   return 0;
 }
 extern "C" const char* __lsan_default_suppressions() {
-  return "leak:_mesa.so\nleak:_dri.so\nleak:libgallium\nleak:libpocl\nleak:libLLVM\nleak:libnvidia\nleak:libcuda\n";
+  return "leak:_mesa.so\nleak:_dri.so\nleak:libgallium\nleak:libpocl\nleak:libLLVM\nleak:libnvidia\nleak:"
+         "libcuda\n";
 }
 extern "C" const char* __lsan_default_options() {
   return "print_suppressions=0";

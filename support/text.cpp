@@ -145,6 +145,17 @@ std::string format_bytes(uint64_t bytes) {
   return fmt::format("{:.{}f} {}", value, value < 10 ? 2 : 1, kUnits[unit]);
 }
 
+std::string brief_number(double value) {
+  const double size = std::abs(value);
+  std::string text = fmt::format("{:.{}g}", value, size >= 0.1 && size < 1e4 ? 4 : 3);
+  for (const auto& [padded, short_form] :
+       {std::pair("e+0", "e"), std::pair("e+", "e"), std::pair("e-0", "e-")}) {
+    if (const size_t at = text.find(padded); at != std::string::npos)
+      text.replace(at, std::string_view(padded).size(), short_form);
+  }
+  return text;
+}
+
 std::string environment(const char* name) {
   const char* value = std::getenv(name);
   return value != nullptr ? value : "";

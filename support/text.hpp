@@ -30,6 +30,8 @@ std::string quote(std::string_view text);
 /// The text as one word for a POSIX shell.
 std::string shell_word(std::string_view text);
 std::string format_bytes(uint64_t bytes);
+/// At most seven characters where it can be: "-0.7436", "1250", "2.5e10".
+std::string brief_number(double value);
 
 /// An environment variable's value; empty when it is not set.
 std::string environment(const char* name);

@@ -122,6 +122,8 @@ void apply_positional(Options& options, const std::string& word) {
       throw InputError(fmt::format("only one file can be opened, and {} is a second", quote(word)));
     options.input = word;
   } else if (!apply_hat_backend(options, word)) {
+    if (word == "true" || word == "false")
+      throw InputError(fmt::format("a switch takes its value after '=', as in --check={}", word));
     if (options.example_is_named)
       throw InputError(fmt::format("{} is not a file. See 'hatviz --help'", quote(word)));
     std::vector<std::string> known = names_of(examples());
@@ -170,6 +172,9 @@ Options parse_arguments(const std::vector<std::string>& arguments, std::string_v
     }
     values.emplace_back(parameter->name, text);
     options.view_is_given = true;
+  }
+  if (options.command == Command::bench && options.view_is_given) {
+    throw InputError("bench measures a fixed problem. To time your own, use --headless with --iterations");
   }
   options.params = options.example->assign(options.params, values);
   options.example->find_kernel(options.kernel);

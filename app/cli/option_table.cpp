@@ -122,7 +122,8 @@ std::span<const HatWord> hat_words() {
        [](Options& o, Text /*t*/) { o.device.tracing.copies = true; }},
       {"PROFILE", "Print each kernel's launches and time", [](Options& o, Text /*t*/) { o.profile = true; }},
       {"HEADLESS", "As --headless", [](Options& o, Text /*t*/) { o.headless = true; }},
-      {"DEVICE", "DEVICE:n is --device n", choose_device},
+      {"DEVICE", "DEVICE:n is --device n",
+       [](Options& o, Text t) { o.device.index = count("device (HAT=DEVICE:n)", t, 0, 255); }},
       {"HELP", "Print this", [](Options& o, Text /*t*/) { o.command = Command::hat_help; }},
   };
   // clang-format on

@@ -40,7 +40,8 @@ class Navigator {
 
   /// What the right button does, for the help overlay.
   virtual std::string_view pick_help() const = 0;
-  virtual Params picked(const Scene& scene, Point pointer) const = 0;
+  /// `origin` is where the last pick was made, for one that leads back.
+  virtual Params picked(const Scene& scene, Point pointer, const Params* origin) const = 0;
 
   struct Preview {
     Params params;

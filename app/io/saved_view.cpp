@@ -67,6 +67,9 @@ std::string to_text(const SavedView& view) {
 }
 
 SavedView parse_view(std::string_view bytes) {
+  for (const std::string_view start : {"\xFF\xD8\xFF", "BM", "P6"}) {
+    if (bytes.starts_with(start)) throw InputError("of pictures, only a PNG holds a view");
+  }
   if (!is_png(bytes)) return parse_view_text(bytes);
   const auto text = find_png_text(bytes);
   if (!text)

@@ -25,7 +25,7 @@ std::span<const ActionInfo> actions() {
       {Action::open, "open", "Open a file", "Ctrl+O", {{'O', true}}},
       {Action::screenshot, "screenshot", "Save a screenshot", "S", {{'S'}, {'S', true}, {GLFW_KEY_F12}}},
       {Action::copy_command, "copy", "Copy as command", "Ctrl+C", {{'C', true}}},
-      {Action::panels, "panels", "Hide or show the panels", "H", {{'H'}, {GLFW_KEY_TAB}}},
+      {Action::panels, "panels", "Hide or show the panels", "H", {{'H'}}},
       {Action::full_screen, "full screen", "Full screen", "F", {{'F'}, {GLFW_KEY_F11}}},
       {Action::help, "help", "Help", "F1", {{GLFW_KEY_F1}, {kTyped + '?'}}},
       {Action::dismiss, "dismiss", "Close, or leave full screen", "Esc", {{GLFW_KEY_ESCAPE}}},

@@ -27,13 +27,15 @@ fs::path screenshot_folder() {
 void save_screenshot(const Picture::Layer& layer, Chores& chores, Notices& notices) {
   Image image(layer.texture.size());
   layer.texture.read(std::as_writable_bytes(std::span(image.pixels)));
-  chores.add([&notices, image = std::move(image),
+  chores.add([&notices, is_finished = layer.progress.complete, image = std::move(image),
               view = SavedView{layer.example, layer.scene.params, layer.scene.size, layer.scene.time},
               name = fmt::format("{}-{:%Y%m%d-%H%M%S}.png", layer.example->name,
                                  fmt::localtime(std::time(nullptr)))] {
     const fs::path path =
         write_new_file(screenshot_folder() / name, encode_png(image, to_text(view), usable_threads()));
-    notices.say("Saved " + path.string());
+    if (is_finished) return notices.say("Saved " + path.string());
+    notices.complain(
+        fmt::format("saved {} before the picture was finished. Opening it renders it whole", path.string()));
   });
 }
 

@@ -100,9 +100,11 @@ double Workspace::idle_ms() const {
 }
 
 void Workspace::take_keys(const std::vector<Keystroke>& keystrokes) {
-  if (ImGui::GetIO().WantTextInput) return;
+  if (ImGui::GetIO().WantTextInput && !file_dialog.is_open()) return;
   for (const Keystroke& keystroke : keystrokes) {
-    if (const auto action = action_for(keystroke)) perform(*action);
+    const auto action = action_for(keystroke);
+    if (action && (!file_dialog.is_open() || action == Action::dismiss || action == Action::quit))
+      perform(*action);
   }
 }
 
@@ -146,7 +148,7 @@ void Workspace::perform(Action action) {
     case Action::down: return move(0, -1);
     case Action::zoom_in: return zoom(kNotchesPerKey);
     case Action::zoom_out: return zoom(-kNotchesPerKey);
-    case Action::pick: return session.change(navigator.picked(scene(), pointer()));
+    case Action::pick: return pick();
     case Action::undo: return session.undo();
     case Action::redo: return session.redo();
     case Action::reset: return session.open(session.example(), Params(session.example().parameters), 0);
@@ -164,7 +166,9 @@ void Workspace::perform(Action action) {
     case Action::screenshot:
       flush_screenshot();
       screenshot_due_ = session.params();
-      if (!engine.status().complete) notices.say("The screenshot is saved when the picture is finished");
+      if (!engine.status().complete && !session.paused() && !session.is_animating()) {
+        notices.say("The screenshot is saved when the picture is finished");
+      }
       return;
     case Action::copy_command:
       ImGui::SetClipboardText(command_for(session.example(), scene()).c_str());
@@ -177,6 +181,13 @@ void Workspace::perform(Action action) {
       gui.close_lists();
       return;
   }
+}
+
+void Workspace::pick() {
+  const Params origin = std::exchange(pick_origin_, session.params());
+  const bool is_same_example = origin.declared().data() == session.params().declared().data();
+  session.change(
+      session.example().navigator->picked(scene(), pointer(), is_same_example ? &origin : nullptr));
 }
 
 void Workspace::flush_screenshot() {
@@ -192,7 +203,11 @@ void Workspace::assign(const Assignments& values, std::string_view gesture) {
     session.example().validate(changed);
     session.change(std::move(changed.params), gesture);
   } catch (const InputError& error) {
-    notices.complain(error.what());
+    std::string message = error.what();
+    const Parameter& parameter = *session.params().find(values.front().first);
+    if (message.starts_with(fmt::format("--{} ", parameter.name)))
+      message.replace(0, parameter.name.size() + 2, parameter.label);
+    notices.complain(message);
   }
 }
 
@@ -210,6 +225,10 @@ void Workspace::open_file(const fs::path& path) {
 }
 
 void Workspace::add_bookmark(std::string title) {
+  reload_bookmarks();
+  const auto is_here = [&](const Bookmark& bookmark) { return bookmark.view.params == session.params(); };
+  if (title.empty() && std::any_of(bookmarks_.begin(), bookmarks_.end(), is_here))
+    return notices.say("This view is bookmarked already");
   if (title.empty()) title = session.example().navigator->name_view(session.params());
   try {
     bookmark_folder_.add({&session.example(), session.params(), std::nullopt, scene().time, title});

@@ -72,6 +72,7 @@ class Workspace {
  private:
   float choose_scale(float display_scale) const;
   void take_keys(const std::vector<Keystroke>& keystrokes);
+  void pick();
   void order_picture();
   void report_problems();
 
@@ -85,6 +86,7 @@ class Workspace {
   std::vector<Picture::Placed> layers_;
   uint64_t pictures_painted_ = 0;
   std::optional<Params> screenshot_due_;
+  Params pick_origin_;
   Stopwatch since_update_;
   Stopwatch since_input_;
   bool was_animating_ = false;

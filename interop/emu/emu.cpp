@@ -100,6 +100,9 @@ void note_range(const char* name) {
 const cuda::Driver& driver() {
   const std::lock_guard lock(driver_mutex);
   if (!loaded_driver) {
+#define X(function, version) "cu" #function,
+    faults::require_known({HATVIZ_CUDA_FUNCTIONS(X) HATVIZ_CUDA_GL_FUNCTIONS(X)});
+#undef X
     loaded_driver = std::make_unique<cuda::Driver>(find_symbol);
     loaded_driver->emulated = true;
     loaded_driver->push_range = note_range;

@@ -7,6 +7,7 @@
 #include "app/examples/decimal.hpp"
 #include "app/examples/mandel/mandel.hpp"
 #include "app/examples/mandel/parameters.hpp"
+#include "support/text.hpp"
 
 namespace hatviz::mandel {
 namespace {
@@ -69,15 +70,20 @@ class PlaneNavigator final : public Navigator {
 
   std::string name_view(const Params& params) const override {
     const bool is_julia = params.get<bool>("julia");
-    return fmt::format("{}{:.3f}, {:.3f} ×{:.2g}", is_julia ? "Julia " : "",
+    return fmt::format("{}{:.2f}, {:.2f} at {}×", is_julia ? "Julia " : "",
                        params.number(is_julia ? "julia-re" : "re"),
-                       params.number(is_julia ? "julia-im" : "im"), params.number("zoom"));
+                       params.number(is_julia ? "julia-im" : "im"), brief_number(params.number("zoom")));
   }
 
   std::string_view pick_help() const override { return "Julia set of this point, and back"; }
 
-  Params picked(const Scene& scene, Point pointer) const override {
+  Params picked(const Scene& scene, Point pointer, const Params* origin) const override {
     const Params& params = scene.params;
+    if (params.get<bool>("julia") && origin != nullptr && !origin->get<bool>("julia")) {
+      Assignments back{{"julia", "false"}};
+      for (const char* name : {"re", "im", "zoom"}) back.emplace_back(name, origin->get<std::string>(name));
+      return info().assign(params, back);
+    }
     if (params.get<bool>("julia")) {
       return info().assign(params, {{"julia", "false"},
                                     {"re", to_text(params["julia-re"])},
@@ -98,7 +104,7 @@ class PlaneNavigator final : public Navigator {
   std::optional<Preview> preview(const Scene& scene, Point pointer) const override {
     if (scene.params.get<bool>("julia")) return std::nullopt;
     const Params params =
-        info().assign(picked(scene, pointer),
+        info().assign(picked(scene, pointer, nullptr),
                       {{"max-iter", "500"}, {"samples", "2"}, {"precision", "float"}, {"zoom", "1.5"}});
     const double im = params.number("julia-im");
     return Preview{

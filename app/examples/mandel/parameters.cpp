@@ -13,9 +13,9 @@ namespace {
 
 using Kind = Parameter::Kind;
 
-/// Rounding moves each sample by a few units in the last place. With 256 of them to a pixel, that is
-/// invisible.
-constexpr double kFinestFloatPixel = 0x1p-15;
+/// Float would look right much deeper, but beyond this a tenth of the counts near the boundary differ from
+/// double's.
+constexpr double kFinestFloatPixel = 0x1p-11;
 
 /// Counts near the boundary grow about with the square of the depth. It is a formula, not a search, so that
 /// the same parameters give the same picture at every size and on every device.

@@ -32,7 +32,11 @@ class Renderer final : public Example {
       palette_name_ = name;
     }
     unseen_ = true;
-    const View view = view_of(scene);
+    View view = view_of(scene);
+    if (!device_.info().has_fp64 && scene.params.get<std::string>("precision") == "auto" &&
+        view.pixel_size >= 0x1p-20) {
+      view.precision = Precision::float32;  // the picture is still right, if not every count
+    }
     const Sampling sampling = sampling_of(scene.params);
     if (view == view_ && sampling == sampling_ && (progressive == progressive_ || shown_ == &finest_)) return;
 

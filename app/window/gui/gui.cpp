@@ -27,6 +27,7 @@ void Gui::begin_frame(Size framebuffer_size, float scale) {
   marks_.clear();
   shown_tooltip_.clear();
   was_hovered_ = std::exchange(hovered_, {});
+  if (was_hovered_ != used_) used_.clear();
   ImGui::NewFrame();
 }
 
@@ -48,6 +49,8 @@ void Gui::tooltip(std::string_view text, std::string_view detail) {
   if (text.empty() || !ImGui::IsItemHovered(ImGuiHoveredFlags_AllowWhenDisabled) || ImGui::IsAnyItemActive())
     return;
   hovered_ = text;
+  if (ImGui::IsItemDeactivated()) used_ = text;  // it has just been used, and needs no explaining
+  if (hovered_ == used_) return;
   if (hovered_ != was_hovered_) since_hover_.restart();
   if (const double wait_ms = kDelayMs - since_hover_.elapsed_ms(); wait_ms > 0) {
     wake_in(wait_ms);

@@ -72,6 +72,7 @@ class Gui {
   std::map<std::string, Area> marks_;
   std::string hovered_;
   std::string was_hovered_;
+  std::string used_;
   std::string shown_tooltip_;
   Stopwatch since_hover_;
 };

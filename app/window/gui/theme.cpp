@@ -33,20 +33,20 @@ ImGuiStyle make_style(float scale) {
   style.PopupRounding = 7;
   style.ChildRounding = style.FrameRounding = style.ScrollbarRounding = 5;
   style.ScrollbarSize = 9;
-  style.WindowMinSize = {1, 1};
   style.ScaleAllSizes(scale);
   style.WindowMinSize = {1, 1};
   const auto set = [&](ImU32 colour, std::initializer_list<ImGuiCol> uses) {
     for (const ImGuiCol use : uses) style.Colors[use] = ImGui::ColorConvertU32ToFloat4(colour);
   };
   set(kText, {ImGuiCol_Text});
-  set(kFaint, {ImGuiCol_TextDisabled, ImGuiCol_ScrollbarGrabHovered, ImGuiCol_ScrollbarGrabActive});
+  set(kFaint, {ImGuiCol_TextDisabled, ImGuiCol_ScrollbarGrab});
+  set(kDim, {ImGuiCol_ScrollbarGrabHovered, ImGuiCol_ScrollbarGrabActive});
   set(kPanel, {ImGuiCol_WindowBg});
   set(kPopup, {ImGuiCol_PopupBg});
   set(kLine, {ImGuiCol_Border, ImGuiCol_Separator});
   set(kWell, {ImGuiCol_FrameBg, ImGuiCol_Button});
-  set(kHover, {ImGuiCol_FrameBgHovered, ImGuiCol_FrameBgActive, ImGuiCol_ButtonHovered,
-               ImGuiCol_HeaderHovered, ImGuiCol_ScrollbarGrab});
+  set(kHover,
+      {ImGuiCol_FrameBgHovered, ImGuiCol_FrameBgActive, ImGuiCol_ButtonHovered, ImGuiCol_HeaderHovered});
   set(kAccentWash, {ImGuiCol_Header, ImGuiCol_HeaderActive, ImGuiCol_ButtonActive});
   set(IM_COL32(250, 186, 76, 90), {ImGuiCol_TextSelectedBg});
   set(0, {ImGuiCol_ScrollbarBg, ImGuiCol_ModalWindowDimBg});

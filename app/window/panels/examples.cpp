@@ -52,6 +52,9 @@ void bookmarks(Workspace& workspace) {
   for (const Place& place : example.places) {
     if (params_of(place) == session.params()) here = place.title;
   }
+  for (const Bookmark& bookmark : workspace.bookmarks()) {
+    if (bookmark.view.params == session.params()) here = bookmark.view.title;
+  }
   caption(gui, "Bookmarks");
   const DropDown list(gui, "bookmarks", here, ImGui::GetContentRegionAvail().x);
   if (!list) return;

@@ -60,6 +60,7 @@ std::optional<fs::path> FileDialog::draw_items(Gui& gui) {
 std::optional<fs::path> FileDialog::draw(Gui& gui) {
   const Dialog dialog(gui, "Open", gui.px(540), is_open_);
   if (!dialog) return std::nullopt;
+  if (ImGui::IsWindowAppearing() || std::exchange(wants_focus_, false)) ImGui::SetKeyboardFocusHere();
   const auto typed = text_field(gui, "path", folder_.string(), ImGui::GetContentRegionAvail().x);
   ImGui::Spacing();
   std::optional<fs::path> chosen = draw_items(gui);
@@ -74,6 +75,12 @@ std::optional<fs::path> FileDialog::draw(Gui& gui) {
   std::error_code error;
   if (chosen && fs::is_directory(*chosen, error)) {
     enter(*chosen);
+    wants_focus_ = typed && typed->by_enter;
+    return std::nullopt;
+  }
+  if (chosen && !fs::exists(*chosen, error)) {
+    remark_ = "There is no " + chosen->string();
+    wants_focus_ = true;
     return std::nullopt;
   }
   if (chosen) hide();

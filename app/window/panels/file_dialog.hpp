@@ -27,6 +27,7 @@ class FileDialog {
   std::optional<fs::path> draw_items(Gui& gui);
 
   bool is_open_ = false;
+  bool wants_focus_ = false;
   fs::path folder_;
   std::vector<Item> items_;
   std::string remark_;

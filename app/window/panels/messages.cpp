@@ -77,7 +77,7 @@ void status(Workspace& workspace, Gui::Area& stage) {
   } else if (workspace.session.paused()) {
     state = now.complete ? "paused" : "paused at " + state;
   } else if (const auto& measurement = engine.measurement(); measurement && (now.complete || is_repeating)) {
-    state = format_ms(measurement->compute_ms);
+    state = fmt::format("{:.3g} {}", 1e3 * measurement->work / measurement->compute_ms, measurement->unit);
   }
   const std::string text = fmt::format(
       "{}{}  ·  {}  ·  {}×{}  ·  {}", engine.device().backend, engine.device().emulated ? " (emulated)" : "",
@@ -85,7 +85,8 @@ void status(Workspace& workspace, Gui::Area& stage) {
   const WithFont font(gui.fonts().small);
   if (ImGui::CalcTextSize(text.c_str()).x + gui.px(20) > stage.high.x - stage.low.x) return;
   ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, ImVec2(gui.px(10), gui.px(6)));
-  const Card card("status", {{stage.low.x, stage.high.y}, {0, 1}}, ImGuiWindowFlags_NoInputs);
+  const Card card("status", {{(stage.low.x + stage.high.x) / 2, stage.high.y}, {0.5, 1}},
+                  ImGuiWindowFlags_NoInputs);
   ImGui::PopStyleVar();
   label(text, theme::kDim);
   if (!now.complete && !now.failure && !is_repeating) {
@@ -93,7 +94,7 @@ void status(Workspace& workspace, Gui::Area& stage) {
     const ImVec2 bar{ImGui::GetItemRectSize().x * static_cast<float>(now.fraction), gui.px(2)};
     ImGui::GetWindowDrawList()->AddRectFilled(start, start + bar, theme::kAccent);
   }
-  if (stage.high.x - stage.low.x < gui.px(520))
+  if (stage.high.x - stage.low.x < gui.px(700))
     stage.high.y -= gui.px(34);  // the preview goes above, not beside
 }
 

@@ -25,6 +25,4 @@ void status(Workspace& workspace, Gui::Area& stage);
 void toasts(Workspace& workspace, Gui::Area& stage);
 void preview(Workspace& workspace, const Gui::Area& stage);
 
-std::string format_ms(double ms);
-
 }  // namespace hatviz::panels

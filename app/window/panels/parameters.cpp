@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include "app/window/panels/panels.hpp"
+#include "support/text.hpp"
 
 namespace hatviz::panels {
 namespace {
@@ -130,15 +131,6 @@ class ParameterRow {
     const std::string brief = fits ? "" : brief_number(number_of(workspace_, parameter_));
     if (const auto entry = text_field(gui_, name_, text_, width, "", brief)) set(entry->text);
     explain();
-  }
-
-  static std::string brief_number(double value) {
-    std::string text = fmt::format("{:.3g}", value);
-    for (const std::string_view padding : {"e+0", "e+"}) {
-      if (const size_t at = text.find(padding); at != std::string::npos)
-        text.replace(at, padding.size(), "e");
-    }
-    return text;
   }
 
   Workspace& workspace_;

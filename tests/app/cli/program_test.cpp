@@ -126,6 +126,7 @@ TEST_F(Program, BenchesADeviceAgainstItsFmaLoop) {
 TEST_F(Program, ExitStatusTellsBadInputFromAFailedBackend) {
   EXPECT_EQ(hatviz("--headless --zoom 0").status, 2);
   EXPECT_EQ(hatviz("--headless missing.png").status, 2);
+  EXPECT_EQ(hatviz("bench --zoom 5").status, 2);
   EXPECT_EQ(hatviz("--headless --backend gl").status, 3);
   EXPECT_EQ(hatviz("--headless --backend cpu --present interop").status, 3);
   EXPECT_EQ(hatviz("--headless --backend emu --kernel simd").status, 3);

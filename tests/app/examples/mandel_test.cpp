@@ -155,11 +155,13 @@ TEST(Mandel, ThePointUnderThePointerStaysThere) {
 TEST(Mandel, PickingLeadsToThePreviewedJuliaSetAndBack) {
   const Navigator& navigator = *mandel_info().navigator;
   const Scene scene = mandel_scene({400, 400}, {{"re", "0"}, {"zoom", "1"}});
-  const Scene julia{navigator.picked(scene, {100, 150}), scene.size};
+  const Scene julia{navigator.picked(scene, {100, 150}, nullptr), scene.size};
   EXPECT_EQ(mandel::view_of(julia).julia, std::complex(-1.0, 0.5));
   EXPECT_EQ(mandel::view_of({navigator.preview(scene, {100, 150})->params, scene.size}).julia,
             std::complex(-1.0, 0.5));
-  const mandel::View back = mandel::view_of({navigator.picked(julia, {}), scene.size});
+  EXPECT_EQ(mandel::view_of({navigator.picked(julia, {}, &scene.params), scene.size}),
+            mandel::view_of(scene));
+  const mandel::View back = mandel::view_of({navigator.picked(julia, {}, nullptr), scene.size});
   EXPECT_EQ(back.julia, std::nullopt);
   EXPECT_EQ(back.centre, std::complex(-1.0, 0.5));
 }

@@ -65,7 +65,7 @@ TEST_F(WindowFiles, TwoWindowsLoseNoBookmarkOrScreenshot) {
   EXPECT_EQ(first.quit(), 0);
   EXPECT_EQ(second.quit(), 0);
 
-  EXPECT_EQ(names_in(home / "config/hatviz/bookmarks").size(), 5U);
+  EXPECT_EQ(names_in(home / "config/hatviz/bookmarks").size(), 3U);
   Strings zooms;
   for (const std::string& name : names_in(home.path())) {
     if (name == "config") continue;
@@ -94,6 +94,15 @@ TEST_F(WindowFiles, FilesOpenFromADropAndFromTheDialog) {
   window.click("file: my views");
   window.click("file: b.JSON");
   window.wait_for("/params/zoom", "5");
+
+  window.press("ctrl+o");
+  window.input({"type", "frames"});  // which are keys of the window's, but not here
+  window.press("Return");
+  EXPECT_EQ(window.state()["params"]["zoom"], "5");
+  save("my views/c.json", "6");
+  window.input({"type", "c.json"});
+  window.press("Return");
+  window.wait_for("/params/zoom", "6");
 }
 
 TEST_F(WindowFiles, TheCopiedCommandRendersWhatIsShown) {

@@ -74,6 +74,10 @@ TEST_F(WindowInput, TheOldPictureFollowsThePointerWhileTheNewOneIsFarOff) {
 TEST_F(WindowInput, ParametersAreTypedSlidChosenAndReset) {
   WindowDriver window = start({"--backend=cpu", "--resolution=1200x720", "--samples=1"});
   window.enter("re", "-0.743643887037158704752191506114774");
+  window.enter("im", "0.25\t3");
+  EXPECT_EQ(window.state()["params"]["im"], "0.25");
+  EXPECT_EQ(window.state()["params"]["zoom"], "3");
+  window.click("zoom reset");
   window.enter("max-iter", "321");
   EXPECT_EQ(window.state()["params"]["re"], "-0.743643887037158704752191506114774");
   EXPECT_EQ(window.state()["params"]["max_iter"], 321);
