@@ -12,7 +12,7 @@ constexpr size_t kRetiredRemembered = 256;
 constexpr CUdeviceptr kAddressStep = 1 << 16;
 
 std::mutex state_mutex;
-std::condition_variable progress;
+std::condition_variable work_done;
 thread_local std::optional<int> current_device;
 
 State& the_state() {
@@ -111,7 +111,7 @@ OperationPtr Call::enqueue(CUstream handle, std::string name, std::function<void
 }
 
 void Call::wait_for(const OperationPtr& operation) {
-  complete(operation, lock_, progress);
+  complete(operation, lock_, work_done);
 }
 
 void Call::wait_for_device() {

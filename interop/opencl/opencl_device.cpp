@@ -20,7 +20,6 @@ namespace {
 template <class T>
 T property(cl_device_id device, cl_device_info what) {
   T value{};
-  // NOLINTNEXTLINE(bugprone-sizeof-expression): some properties are handles
   api().clGetDeviceInfo(device, what, sizeof value, &value, nullptr);
   return value;
 }

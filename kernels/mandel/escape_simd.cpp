@@ -113,12 +113,12 @@ class Chunk {
     const Plane<Real> plane = plane_;
     for (size_t i = 0; i < count_;) {
       const auto column = static_cast<int>((first_ + i) % band_.width);
-      const auto row = static_cast<Real>(band_.first_row + (first_ + i) / band_.width);
+      const size_t row = band_.first_row + (first_ + i) / band_.width;
       const auto run = static_cast<int>(std::min<size_t>(count_ - i, band_.width - column));
       for (int k = 0; k < run; ++k) {
         point_x[i + k] = plane.centre_x + (static_cast<Real>(column + k) - plane.middle_x) * plane.spacing;
       }
-      std::fill_n(point_y + i, run, plane.centre_y - (row - plane.middle_y) * plane.spacing);
+      std::fill_n(point_y + i, run, plane.centre_y - (static_cast<Real>(row) - plane.middle_y) * plane.spacing);
       i += run;
     }
     live_.size = count_;
@@ -177,7 +177,9 @@ class Chunk {
     const Real radius2 = plane_.radius2;
     uint32_t* HWY_RESTRICT counts = counts_;
     for (size_t i = 0, end = count_; i < end; ++i) {  // whatever has not escaped is interior until it does
-      const bool escaped = (size2_[i] > radius2) & (taken_[i] < limit);
+      const bool is_beyond = size2_[i] > radius2;
+      const bool is_in_time = taken_[i] < limit;
+      const bool escaped = is_beyond && is_in_time;
       const auto taken = static_cast<uint32_t>(static_cast<int>(taken_[i]));
       counts[i] = escaped ? taken : interior;
       outcome_[i] = static_cast<float>(escaped ? size2_[i] : steps + 1);

@@ -21,7 +21,7 @@ TEST(Arguments, TakeEitherFormInAnyPosition) {
   EXPECT_EQ(options.params.get<std::string>("re"), "-0.75");
   EXPECT_EQ(options.params.get<std::string>("im"), "-1e-3");
   EXPECT_EQ(options.params.number("julia-im"), -0.5);
-  EXPECT_EQ(options.scene().size, Size(64, 64));
+  EXPECT_EQ(options.scene().size, (Size{64, 64}));
   EXPECT_FALSE(options.headless);
 }
 

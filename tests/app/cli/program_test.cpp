@@ -28,7 +28,7 @@ TEST_F(Program, WritesAPictureWithNoHomeAndNoDisplay) {
   const Outcome outcome =
       hatviz("--headless mandel", {{"HOME", "/nonexistent/home"}, {"XDG_CONFIG_HOME", folder / "config"}});
   EXPECT_EQ(outcome.status, 0) << outcome.err;
-  EXPECT_EQ(picture("mandel.png").size, Size(1280, 720));
+  EXPECT_EQ(picture("mandel.png").size, (Size{1280, 720}));
   EXPECT_GT(count_colours(picture("mandel.png")), 5000U);
   EXPECT_THAT(names_in(folder.path()), ElementsAre("mandel.png"));
 }
@@ -39,7 +39,7 @@ TEST_F(Program, SaysSoAndRendersHeadlessWithoutADisplay) {
     const Outcome outcome = hatviz("--size 32", {{"DISPLAY", display}});
     EXPECT_EQ(outcome.status, 0);
     EXPECT_THAT(outcome.err, HasSubstr("there is no display"));
-    EXPECT_EQ(picture("mandel.png").size, Size(32, 32));
+    EXPECT_EQ(picture("mandel.png").size, (Size{32, 32}));
   }
 }
 

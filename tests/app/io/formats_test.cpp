@@ -48,7 +48,7 @@ TEST(SavedViews, SchemaOneOpensWhole) {
                                            {"palette", "ember"},
                                            {"offset", "0.25"}})
                              .params);
-  EXPECT_EQ(view.resolution, Size(640, 360));
+  EXPECT_EQ(view.resolution, (Size{640, 360}));
   EXPECT_EQ(view.time, 1.5);
   EXPECT_EQ(view.title, "100% \"mine\" ##1");
   EXPECT_EQ(to_text(parse_view(encode_png(Image({2, 2}), to_text(view), 1))), to_text(view));

@@ -97,7 +97,7 @@ TEST_F(InteropRules, ALaunchOnAnotherStreamMustBeOrdered) {
 
 TEST_F(InteropRules, GlMayNotTouchAMappedBuffer) {
   map();
-  EXPECT_THAT([&] { gl::Texture(Size(4, 4)).copy_from(store); },
+  EXPECT_THAT([&] { gl::Texture((Size{4, 4})).copy_from(store); },
               fails_with<BackendError>("GL_INVALID_OPERATION"));
 }
 
