@@ -8,6 +8,9 @@ hatviz_library(hatviz_examples
   SOURCES examples/catalogue.cpp
           examples/mandel/bench.cpp examples/mandel/check.cpp examples/mandel/mandel.cpp examples/mandel/navigator.cpp
           examples/mandel/palettes.cpp examples/mandel/parameters.cpp examples/mandel/renderer.cpp
+          examples/nbody/bench.cpp examples/nbody/binary_formats.cpp examples/nbody/camera.cpp examples/nbody/galaxy.cpp
+          examples/nbody/nbody.cpp examples/nbody/presets.cpp examples/nbody/runner.cpp examples/nbody/system.cpp
+          examples/nbody/text_formats.cpp
   PUBLIC hatviz_example_interface
   PRIVATE hatviz_kernels)
 
@@ -35,7 +38,7 @@ hatviz_library(hatviz_window
           window/gui/theme.cpp window/gui/widgets.cpp
           window/panels/canvas.cpp window/panels/device.cpp window/panels/examples.cpp window/panels/file_dialog.cpp
           window/panels/help.cpp window/panels/layout.cpp window/panels/messages.cpp window/panels/parameters.cpp
-          window/panels/timings.cpp window/panels/toolbar.cpp
+          window/panels/timings.cpp window/panels/toolbar.cpp window/panels/traces.cpp
           window/platform/desktop_window.cpp window/platform/exit_watch.cpp
   PUBLIC hatviz_cli hatviz_display PkgConfig::IMGUI glfw
   PRIVATE PkgConfig::STB)

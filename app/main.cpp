@@ -17,8 +17,8 @@ namespace {
 
 /// A window that was asked for files or a check renders its last view once more, on the route that it showed.
 int report_on_closing(const Options& options) {
-  const bool wanted =
-      !options.output.empty() || !options.json.empty() || !options.dump.empty() || options.check;
+  const bool wanted = !options.output.empty() || !options.json.empty() || !options.dump.empty() ||
+                      !options.save.empty() || options.check;
   return wanted ? run_headless(options, {true, capture_window}) : kExitDone;
 }
 

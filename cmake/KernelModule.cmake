@@ -1,4 +1,4 @@
-# hatviz_kernel_module(TARGET NAME SOURCE [DEFINES A=B...] [FP64] [CONTRACTION_OFF] [CUDA_ONLY])
+# hatviz_kernel_module(TARGET NAME SOURCE [DEFINES A=B...] [FP64] [CONTRACTION_OFF] [FLUSH_SUBNORMALS] [CUDA_ONLY])
 #
 # Compiles one .cu file as a fatbin, as host code and as text for OpenCL, and gives the target
 # const Module& hatviz::modules::NAME() in "modules/NAME.hpp". See docs/dialect.md.
@@ -16,7 +16,7 @@ function(hatviz_expand_includes file result)
 endfunction()
 
 function(hatviz_kernel_module target name source)
-  cmake_parse_arguments(PARSE_ARGV 3 ARG "FP64;CONTRACTION_OFF;CUDA_ONLY" "" "DEFINES")
+  cmake_parse_arguments(PARSE_ARGV 3 ARG "FP64;CONTRACTION_OFF;FLUSH_SUBNORMALS;CUDA_ONLY" "" "DEFINES")
   cmake_path(ABSOLUTE_PATH source)
   set(stem "${HATVIZ_GENERATED}/modules/${name}")
 
@@ -46,6 +46,9 @@ function(hatviz_kernel_module target name source)
     set(contraction_off true)
     list(APPEND nvcc_flags --fmad=false)
     list(APPEND host_flags -ffp-contract=off)
+  endif()
+  if(ARG_FLUSH_SUBNORMALS)
+    list(APPEND nvcc_flags --ftz=true)
   endif()
   if(ARG_CUDA_ONLY)
     set(is_portable false)

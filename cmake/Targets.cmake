@@ -15,8 +15,9 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
     $<$<VERSION_GREATER_EQUAL:$<CXX_COMPILER_VERSION>,13>:-Wno-dangling-reference>)  # false for any table look-up
 endif()
 if(HATVIZ_SANITIZE)
+  string(APPEND CMAKE_CXX_FLAGS " -O1")
   target_compile_options(hatviz_flags INTERFACE
-    -O1 -g1 -fno-omit-frame-pointer -fsanitize=${HATVIZ_SANITIZE} -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS
+    -g1 -fno-omit-frame-pointer -fsanitize=${HATVIZ_SANITIZE} -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS
     $<$<CXX_COMPILER_ID:GNU>:-Wno-tsan>)  # Highway has a fence that only holds the compiler back
   target_link_options(hatviz_flags INTERFACE -fsanitize=${HATVIZ_SANITIZE})
   add_library(hatviz_sanitizer_defaults OBJECT support/sanitizer_defaults.cpp)

@@ -8,11 +8,17 @@
 namespace hatviz {
 
 struct KernelVariant {
+  /// Host code is tuned for the cpu back end and runs nowhere else; barriers run everywhere else.
+  enum class Needs { nothing, host, barriers };
+
   std::string_view name;
   std::string_view summary;
-  bool is_host_code = false;  ///< tuned for the cpu back end, and runs nowhere else
+  Needs needs = Needs::nothing;
 
-  bool runs_on(const DeviceInfo& device) const { return !is_host_code || device.is_host; }
+  bool is_host_code() const { return needs == Needs::host; }
+  bool runs_on(const DeviceInfo& device) const {
+    return needs != (device.is_host ? Needs::barriers : Needs::host);
+  }
 };
 
 }  // namespace hatviz

@@ -14,7 +14,8 @@ extern "C" const char* __lsan_default_options() {
   return "print_suppressions=0";
 }
 extern "C" const char* __asan_default_options() {
-  return "protect_shadow_gap=0";  // NVIDIA's driver maps memory there
+  // NVIDIA's driver maps memory in the gap, and Mesa's LLVM replaces the signal stack.
+  return "protect_shadow_gap=0:use_sigaltstack=0";
 }
 extern "C" const char* __tsan_default_options() {
   return "halt_on_error=1";

@@ -133,7 +133,7 @@ void apply_positional(Options& options, const std::string& word) {
 }
 
 void open_input(Options& options) {
-  SavedView view = load_view(options.input);
+  SavedView view = open_document(options.input, options.example_is_named ? options.example : nullptr);
   if (options.example_is_named && view.example != options.example) {
     throw InputError(fmt::format("'{}' is a view of {}, not {}", options.input.string(), view.example->name,
                                  options.example->name));
@@ -155,10 +155,15 @@ Options parse_arguments(const std::vector<std::string>& arguments, std::string_v
   options.params = Params(options.example->parameters);
   if (!options.input.empty()) open_input(options);
   apply_hat(options, hat);
-  if (words.values.contains("size") && words.values.contains("resolution")) {
+  if (options.params.find("size") == nullptr && words.values.contains("size") &&
+      words.values.contains("resolution")) {
     throw InputError("--size and --resolution both set the picture's size; give one");
   }
+  if (const auto seed = words.values.find("seed"); seed != words.values.end())
+    options.device.seed = parse_seed(seed->second);
   for (const CommonOption& option : common_options()) {
+    if (options.params.find(option.name) != nullptr)
+      continue;  // --size and --seed are some examples' parameters
     if (const auto given = words.values.extract(std::string(option.name)))
       option.apply(options, given.mapped());
   }

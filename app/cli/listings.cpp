@@ -41,8 +41,9 @@ int list_examples(const Options& options) {
     fmt::print(options.console(), "{:<10} {}\n", example->name, example->summary);
     Json kernels = Json::array();
     for (const KernelVariant& kernel : example->kernels) {
-      const std::vector<std::string> where =
-          kernel.is_host_code ? std::vector<std::string>{"cpu"} : names_of(backends());
+      std::vector<std::string> where = names_of(backends());
+      std::erase_if(
+          where, [&](const std::string& backend) { return !kernel.runs_on({.is_host = backend == "cpu"}); });
       fmt::print(options.console(), "  {:<10} {:<24} {}\n", kernel.name, join(where, ", "), kernel.summary);
       kernels.push_back({{"name", kernel.name}, {"summary", kernel.summary}, {"backends", where}});
     }

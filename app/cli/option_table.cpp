@@ -47,6 +47,10 @@ void choose_device(Options& options, Text text) {
 
 }  // namespace
 
+uint64_t parse_seed(const std::string& text) {
+  return static_cast<uint64_t>(whole("seed", text, 0, 0x1p53));
+}
+
 std::string parse_backend(std::string_view text) {
   const std::string name = to_lower(text);
   if (name == "gl") {
@@ -70,7 +74,7 @@ std::span<const CommonOption> common_options() {
        [](Options& o, Text t) { o.kernel = t; }},
       {"present", "ROUTE", "auto, interop or copy: how pixels reach the pixel buffer",
        [](Options& o, Text t) { o.present = parse_present(t); }},
-      {"size", "N", "N x N pixels",
+      {"size", "N", "The size of the problem: for mandel N x N pixels, for nbody N bodies",
        [](Options& o, Text t) { const int side = count("size", t, 1, 16384); o.resolution = Size{side, side}; }},
       {"resolution", "WxH", "The size of the picture or the window (default: 1280x720)",
        [](Options& o, Text t) { o.resolution = parse_resolution(t, "--resolution"); }},
@@ -95,11 +99,13 @@ std::span<const CommonOption> common_options() {
       {"skip-sequential", "", "Accepted; visual examples run the reference only for --check",
        [](Options& /*o*/, Text t) { flag("skip-sequential", t); }},
       {"seed", "N", "Seeds everything random, such as emu's order of threads",
-       [](Options& o, Text t) { o.device.seed = static_cast<uint64_t>(whole("seed", t, 0, 0x1p53)); }},
+       [](Options& o, Text t) { o.device.seed = parse_seed(t); }},
       {"json", "FILE", "Write a report; with -, it is all that standard output holds",
        [](Options& o, Text t) { o.json = file_name("json", t); }},
       {"dump", "DIR", "Write the example's arrays as DIR/NAME.npy",
        [](Options& o, Text t) { o.dump = file_name("dump", t); }},
+      {"save", "FILE", "nbody: write the bodies at the end, as .snap, .tipsy or .csv",
+       [](Options& o, Text t) { o.save = file_name("save", t); }},
       {"verbose", "", "Print each run's time",
        [](Options& o, Text t) { o.verbose = flag("verbose", t); }},
       {"version", "", "Print the version",

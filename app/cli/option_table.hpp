@@ -26,4 +26,6 @@ std::span<const HatWord> hat_words();
 /// Throws InputError, or BackendError for one that no example can run on.
 std::string parse_backend(std::string_view text);
 
+uint64_t parse_seed(const std::string& text);
+
 }  // namespace hatviz

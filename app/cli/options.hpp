@@ -39,6 +39,7 @@ struct Options {
   std::string output;
   std::string json;
   fs::path dump;
+  fs::path save;
   fs::path input;
   bool ui = false;
   bool check = false;

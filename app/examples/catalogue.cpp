@@ -3,6 +3,7 @@
 
 #include "app/examples/example.hpp"
 #include "app/examples/mandel/mandel.hpp"
+#include "app/examples/nbody/nbody.hpp"
 #include "support/text.hpp"
 
 namespace hatviz {
@@ -10,6 +11,7 @@ namespace hatviz {
 std::span<const ExampleInfo* const> examples() {
   static const std::array table{
       &mandel::info(),
+      &nbody::info(),
   };
   return table;
 }

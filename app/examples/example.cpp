@@ -33,8 +33,8 @@ const KernelVariant& ExampleInfo::choose_kernel(std::string_view kernel_name,
   const KernelVariant* named = find_kernel(kernel_name);
   if (named == nullptr) return *usable.back();
   if (named->runs_on(device)) return *named;
-  throw BackendError(fmt::format("the {} kernel runs only with --backend cpu. On {}, choose from: {}",
-                                 named->name, device.backend, join(names_of(usable), ", ")));
+  throw BackendError(fmt::format("the {} kernel does not run on {}. There, choose from: {}", named->name,
+                                 device.backend, join(names_of(usable), ", ")));
 }
 
 }  // namespace hatviz

@@ -1,6 +1,7 @@
 // What an example is to the front ends. They know no example by name.
 #pragma once
 
+#include <any>
 #include <limits>
 #include <memory>
 
@@ -8,6 +9,7 @@
 #include "app/examples/navigator.hpp"
 #include "interop/pixel_buffer.hpp"
 #include "kernels/variant.hpp"
+#include "support/files.hpp"
 
 namespace hatviz {
 
@@ -24,16 +26,24 @@ struct Progress {
 };
 
 struct Figure {
-  std::string key;  ///< in the report's `result`
-  std::string label;
+  std::string key;    ///< in the report's `result`
+  std::string label;  ///< empty to keep it out of the panel
   Value value;
+};
+
+/// A quantity over time, oldest first.
+struct Trace {
+  std::string label;
+  std::vector<double> values{};
 };
 
 struct Measurement {
   double work = 0;  ///< per second, this is in `unit`
   std::string unit;
   double compute_ms = 0;
-  std::vector<Figure> figures;
+  std::vector<Figure> figures{};
+  std::vector<Trace> traces{};
+  std::string remark{};  ///< what the user should know about the result; usually empty
 };
 
 struct CheckResult {
@@ -71,6 +81,12 @@ class Example {
   virtual Measurement measure() = 0;
   virtual CheckResult check(std::span<const uint32_t> pixels) = 0;
   virtual std::vector<NamedArray> dump() = 0;
+  /// For --save: the contents of that file.
+  virtual std::string save(const fs::path& /*path*/) { return ""; }
+
+  /// What a scene alone does not give, for its successor on another device. That takes it before configure().
+  virtual std::any export_state() { return {}; }
+  virtual void import_state(std::any&& /*state*/) {}
 };
 
 using Assignments = std::vector<std::pair<std::string_view, std::string>>;
@@ -98,6 +114,18 @@ struct ExampleInfo {
   std::string (*caveat)(const Scene& scene);
   bool (*animates)(const Params& params);
   Benchmark (*benchmark)(const BenchmarkRequest& request);
+
+  // The rest is for simulations, and for examples with files of their own.
+  /// The time of one step. The window then takes a step for each picture, however long that takes.
+  double tick = 0;
+  /// Whether this change begins a new run, at time 0.
+  bool (*starts_again)(const Params& before, const Params& after) = nullptr;
+  /// Settles the `auto` values that a window chooses differently.
+  Params (*for_window)(Params params, const DeviceInfo& device) = nullptr;
+  /// The values that open this file. Throws InputError.
+  Assignments (*open)(const fs::path& path) = nullptr;
+  /// Throws InputError unless --save can write a file of this name.
+  void (*require_saveable)(const fs::path& path) = nullptr;
 
   /// `params` with the values set as a user would set them. Throws InputError.
   Params assign(Params params, const Assignments& values) const;

@@ -30,6 +30,9 @@ class Navigator {
   virtual ~Navigator() = default;
 
   virtual Params dragged(const Scene& scene, Point offset) const = 0;
+  /// With Shift or the middle button, for an example whose plain drag does something else.
+  virtual Params panned(const Scene& scene, Point offset) const { return dragged(scene, offset); }
+  virtual std::string_view drag_help() const { return "Move"; }
   /// Positive notches move closer.
   virtual Params zoomed(const Scene& scene, Point pointer, double notches) const = 0;
   /// Nothing if the old picture is no guide to the new one.

@@ -65,6 +65,8 @@ Value Parameter::parse(std::string_view text) const {
       }
       if (in_range(decimal::to_double(given))) return given;
       break;
+    case Kind::text:
+      return std::string(text);
     case Kind::choice:
       if (std::find(choices.begin(), choices.end(), lower) != choices.end()) return lower;
       throw InputError(describe_unknown(fmt::format("--{}", name), given, choices));
@@ -76,6 +78,7 @@ Value Parameter::parse(std::string_view text) const {
 
 std::string Parameter::describe_values() const {
   if (kind == Kind::boolean) return "true or false";
+  if (kind == Kind::text) return "a path";
   if (kind == Kind::choice) return join(choices, ", ");
   const char* automatic = takes_auto ? "auto, or " : "";
   if (kind == Kind::integer)

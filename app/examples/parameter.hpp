@@ -24,7 +24,7 @@ struct Range {
 };
 
 struct Parameter {
-  enum class Kind { boolean, integer, real, decimal, choice };
+  enum class Kind { boolean, integer, real, decimal, choice, text };
 
   std::string_view name;  ///< the flag, without its dashes
   std::string_view label;

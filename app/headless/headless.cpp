@@ -10,6 +10,7 @@
 #include "support/error.hpp"
 #include "support/machine.hpp"
 #include "support/stopwatch.hpp"
+#include "support/text.hpp"
 
 namespace hatviz {
 namespace {
@@ -64,8 +65,13 @@ class HeadlessRun {
     report_.route = presenter_->route();
     report_.route_reason = presenter_->reason();
     report_.measurement = example_->measure();
+    note(report_.measurement.remark);
     if (options_.check) report_.check = example_->check(read_picture().pixels);
     if (!options_.dump.empty()) write_arrays();
+    if (!options_.save.empty()) {
+      write_file(options_.save, example_->save(options_.save));
+      report_.outputs.push_back(options_.save);
+    }
     return deliver(options_, report_);
   }
 
@@ -150,6 +156,17 @@ void require_outputs_writable(const Options& options) {
     require_writable(options.dump / "array.npy");
   }
   require_json_writable(options);
+  if (!options.save.empty()) {
+    if (options.example->require_saveable == nullptr)
+      throw InputError(fmt::format("{} has nothing to --save", options.example->name));
+    options.example->require_saveable(options.save);
+    require_writable(options.save);
+    if (same_file(options.save, options.json)) throw InputError("--save and --json name the same file");
+  }
+  if (same_file(options.json, options.input) && options.example->open != nullptr &&
+      to_lower(options.input.extension().string()) != ".json") {
+    throw InputError("--json would replace the input");
+  }
   if (pattern.empty()) return;
   for (const int frame : std::set{0, frame_count(options) - 1}) {
     const fs::path name = output_name(pattern, frame);

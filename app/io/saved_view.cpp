@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <fstream>
+
 #include "app/io/json.hpp"
 #include "app/io/png.hpp"
 #include "support/error.hpp"
@@ -17,6 +19,11 @@ constexpr size_t kLargestTextBytes = 4 << 20;
 std::optional<std::string> member_text(const Json& object, std::string_view key) {
   const Json* member = find_member(object, key);
   return member != nullptr && !member->is_null() ? std::optional(scalar_text(*member, key)) : std::nullopt;
+}
+
+bool is_other_picture(std::string_view bytes) {
+  return bytes.starts_with("\xFF\xD8\xFF") || bytes.starts_with("P6\n") ||
+         (bytes.starts_with("BM") && bytes.size() > 14 && bytes[14] == 40);
 }
 
 SavedView parse_view_text(std::string_view text) {
@@ -67,14 +74,29 @@ std::string to_text(const SavedView& view) {
 }
 
 SavedView parse_view(std::string_view bytes) {
-  for (const std::string_view start : {"\xFF\xD8\xFF", "BM", "P6"}) {
-    if (bytes.starts_with(start)) throw InputError("of pictures, only a PNG holds a view");
-  }
+  if (is_other_picture(bytes)) throw InputError("of pictures, only a PNG holds a view");
   if (!is_png(bytes)) return parse_view_text(bytes);
   const auto text = find_png_text(bytes);
   if (!text)
     throw InputError("this PNG holds no view: hatviz did not write it, or an editor removed the text");
   return parse_view_text(*text);
+}
+
+SavedView open_document(const fs::path& path, const ExampleInfo* wanted) {
+  std::error_code error;
+  std::string start(64, '\0');
+  if (fs::is_regular_file(path, error))
+    std::ifstream(path).read(start.data(), static_cast<std::streamsize>(start.size()));
+  const size_t first = start.find_first_not_of(std::string_view("\xEF\xBB\xBF\xFF\xFE \t\r\n\0", 10));
+  const bool is_json =
+      first != std::string::npos && start[first] == '{' && start.find('"') != std::string::npos;
+  const bool is_view = !fs::is_regular_file(path, error) || is_json || is_png(start) ||
+                       is_other_picture(start) || to_lower(path.extension().string()) == ".json";
+  for (const ExampleInfo* example : examples()) {
+    if (is_view || example->open == nullptr || (wanted != nullptr && wanted != example)) continue;
+    return {example, example->assign(Params(example->parameters), example->open(path))};
+  }
+  return load_view(path);
 }
 
 SavedView load_view(const fs::path& path) {

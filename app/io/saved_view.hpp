@@ -26,5 +26,7 @@ std::string to_text(const SavedView& view);
 SavedView parse_view(std::string_view bytes);
 /// Throws InputError, naming the file.
 SavedView load_view(const fs::path& path);
+/// A saved view, or else the data of an example: of `wanted`, if that is not null. Throws InputError.
+SavedView open_document(const fs::path& path, const ExampleInfo* wanted);
 
 }  // namespace hatviz

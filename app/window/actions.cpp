@@ -21,6 +21,8 @@ std::span<const ActionInfo> actions() {
       {Action::redo, "redo", "Redo", "Ctrl+Y", {{'Y', true}, {'Z', true, true}}, true},
       {Action::reset, "reset", "Reset every parameter", "R", {{'R'}, {GLFW_KEY_HOME}}},
       {Action::pause, "pause", "Pause or resume", "Space", {{' '}}},
+      {Action::step, "step", "Take one step", ".", {{kTyped + '.'}}, true},
+      {Action::rewind, "rewind", "Start again", "Backspace", {{GLFW_KEY_BACKSPACE}}},
       {Action::bookmark, "bookmark", "Bookmark this view", "B", {{'B'}}},
       {Action::open, "open", "Open a file", "Ctrl+O", {{'O', true}}},
       {Action::screenshot, "screenshot", "Save a screenshot", "S", {{'S'}, {'S', true}, {GLFW_KEY_F12}}},

@@ -14,7 +14,7 @@ namespace hatviz {
 // clang-format off
 enum class Action {
   undo, redo, pause, reset, open, screenshot, copy_command, bookmark, panels, full_screen, help, quit, dismiss,
-  preview, pick, zoom_in, zoom_out, left, right, up, down,
+  step, rewind, preview, pick, zoom_in, zoom_out, left, right, up, down,
 };
 // clang-format on
 

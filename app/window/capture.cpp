@@ -15,7 +15,7 @@ Image capture_window(const Options& options, const Scene& scene) {
   const gl::OffscreenTarget target(scene.size);
   Workspace workspace(shown, {}, {}, [] {});
   Engine& engine = workspace.engine;
-  workspace.stops_clock = true;
+  workspace.is_capture = true;
 
   // The timings panel gets as many whole renders as the report.
   for (int run = 0; run < options.iterations.value_or(1); ++run) {

@@ -23,6 +23,10 @@ void Probe::write(Workspace& workspace, uint64_t frames_drawn, bool is_minimised
   for (const Notice& notice : workspace.notices.current()) notices.push_back(notice.text);
   Json launches = Json::array();
   for (const LaunchSummary& launch : engine.timings().last().launches) launches.push_back(launch.name);
+  Json result = Json::object();
+  if (const auto& measurement = engine.measurement()) {
+    for (const Figure& figure : measurement->figures) result[figure.key] = to_json(figure.value);
+  }
   const Json state{{"updates", ++updates_},
                    {"frames", frames_drawn},
                    {"pictures", engine.picture(kMainCanvas).count()},
@@ -43,6 +47,8 @@ void Probe::write(Workspace& workspace, uint64_t frames_drawn, bool is_minimised
                    {"present", to_string(engine.presenter().route())},
                    {"present_reason", engine.presenter().reason()},
                    {"complete", status.complete},
+                   {"measured", status.measured},
+                   {"result", result},
                    {"fraction", status.fraction},
                    {"failure", status.failure ? status.failure->message : ""},
                    {"launches", launches},

@@ -34,6 +34,11 @@ void Session::advance(double seconds) {
   if (is_animating()) time_ = std::min(time_ + seconds, kLatestTime);
 }
 
+void Session::step() {
+  paused_ = true;
+  time_ += example().tick;
+}
+
 void Session::step_to(State state, std::string_view gesture) {
   if (state.params == now_.params) return;
   if (gesture.empty() || gesture != gesture_) undo_.push_back(now_);
@@ -44,6 +49,9 @@ void Session::step_to(State state, std::string_view gesture) {
 }
 
 void Session::become(State state) {
+  const auto starts_again = state.example->starts_again;
+  if (state.example != now_.example || (starts_again != nullptr && starts_again(now_.params, state.params)))
+    time_ = 0;
   now_ = std::move(state);
   remembered_.insert_or_assign(std::string(now_.example->name), now_.params);
 }

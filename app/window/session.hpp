@@ -36,6 +36,9 @@ class Session {
   void set_paused(bool paused) { paused_ = paused; }
   bool is_animating() const { return !paused_ && example().animates(params()); }
   void advance(double seconds);
+  void rewind() { time_ = 0; }
+  /// Pauses a simulation, one step on.
+  void step();
 
  private:
   struct State {

@@ -61,8 +61,8 @@ float Workspace::choose_scale(float display_scale) const {
 bool Workspace::update(Size framebuffer_size, float display_scale) {
   const bool is_resized = std::exchange(size_, framebuffer_size) != framebuffer_size;
   const double seconds = std::exchange(since_update_, {}).elapsed_ms() / 1e3;
-  if (was_animating_ && !stops_clock) session.advance(std::min(seconds, 1.0));
   engine.collect();
+  if (was_animating_ && !is_capture) advance_clock(seconds);
 
   const bool has_input = !input.empty();
   const std::vector<Keystroke> keystrokes = input.feed();
@@ -85,6 +85,24 @@ bool Workspace::update(Size framebuffer_size, float display_scale) {
   const bool has_just_woken = frames_to_settle_ == 0;
   frames_to_settle_ = changed || has_input || has_just_woken ? kFramesToSettle : frames_to_settle_ - 1;
   return changed;
+}
+
+void Workspace::advance_clock(double seconds) {
+  const double tick = session.example().tick;
+  const Picture::Layer* newest = engine.picture(kMainCanvas).newest();
+  if (tick == 0) {
+    session.advance(std::min(seconds, 1.0));
+  } else if (newest != nullptr && newest->example == &session.example() && newest->progress.complete &&
+             newest->scene.time == session.scene(size_).time) {
+    session.advance(tick);
+  }
+}
+
+Scene Workspace::scene() const {
+  Scene scene = session.scene(size_);
+  const auto for_window = session.example().for_window;
+  if (for_window != nullptr && !is_capture) scene.params = for_window(std::move(scene.params), first_device_);
+  return scene;
 }
 
 void Workspace::paint() {
@@ -115,12 +133,17 @@ void Workspace::order_picture() {
   }
   const bool was_complete = engine.status().complete;
   engine.want(kMainCanvas, session.example(), scene());
-  if (keeps_timing && !session.paused() && engine.status().measured) engine.repeat();
+  if (keeps_timing && session.example().tick == 0 && !session.paused() && engine.status().measured)
+    engine.repeat();
   if (was_complete != engine.status().complete) gui.wake_in(0);  // the panels were laid out before this order
 }
 
 void Workspace::report_problems() {
   for (std::string& warning : engine.take_warnings()) notices.complain(std::move(warning));
+  if (const auto& measurement = engine.measurement();
+      measurement && std::exchange(last_remark_, measurement->remark) != measurement->remark) {
+    if (!last_remark_.empty()) notices.complain(last_remark_);
+  }
   const auto& failure = engine.status().failure;
   if (failure && !had_failure_) {
     if (reported_.insert(failure->message).second) warn(failure->message);
@@ -135,10 +158,11 @@ void Workspace::perform(Action action) {
   const Navigator& navigator = *session.example().navigator;
   const auto move = [&](double x, double y) {
     const double step = std::round(kStep * size_.height);
-    session.change(navigator.dragged(scene(), {x * step, y * step}), "arrows");
+    session.change(navigator.panned(session.scene(size_), {x * step, y * step}), "arrows");
   };
   const auto zoom = [&](double notches) {
-    session.change(navigator.zoomed(scene(), {size_.width / 2.0, size_.height / 2.0}, notches), "zoom keys");
+    session.change(navigator.zoomed(session.scene(size_), {size_.width / 2.0, size_.height / 2.0}, notches),
+                   "zoom keys");
   };
   // clang-format off
   switch (action) {
@@ -149,6 +173,8 @@ void Workspace::perform(Action action) {
     case Action::zoom_in: return zoom(kNotchesPerKey);
     case Action::zoom_out: return zoom(-kNotchesPerKey);
     case Action::pick: return pick();
+    case Action::step: return session.step();
+    case Action::rewind: return session.rewind();
     case Action::undo: return session.undo();
     case Action::redo: return session.redo();
     case Action::reset: return session.open(session.example(), Params(session.example().parameters), 0);
@@ -186,8 +212,8 @@ void Workspace::perform(Action action) {
 void Workspace::pick() {
   const Params origin = std::exchange(pick_origin_, session.params());
   const bool is_same_example = origin.declared().data() == session.params().declared().data();
-  session.change(
-      session.example().navigator->picked(scene(), pointer(), is_same_example ? &origin : nullptr));
+  session.change(session.example().navigator->picked(session.scene(size_), pointer(),
+                                                     is_same_example ? &origin : nullptr));
 }
 
 void Workspace::flush_screenshot() {
@@ -198,7 +224,7 @@ void Workspace::flush_screenshot() {
 
 void Workspace::assign(const Assignments& values, std::string_view gesture) {
   try {
-    Scene changed = scene();
+    Scene changed = session.scene(size_);
     changed.params = session.example().assign(changed.params, values);
     session.example().validate(changed);
     session.change(std::move(changed.params), gesture);
@@ -216,7 +242,7 @@ void Workspace::open_file(const fs::path& path) {
     std::error_code error;
     if (fs::is_other(path, error))
       throw InputError(fmt::format("'{}' is a device or a pipe, not a file", path.string()));
-    SavedView view = load_view(path);
+    SavedView view = open_document(path, nullptr);
     session.open(*view.example, std::move(view.params), view.time);
     notices.say("Opened " + path.filename().string());
   } catch (const InputError& error) {

@@ -40,7 +40,8 @@ class Workspace {
   /// Saves a screenshot that is still waiting for its picture to be finished.
   void flush_screenshot();
 
-  Scene scene() const { return session.scene(size_); }
+  /// What is rendered: the session's scene, with what a window chooses for `auto`.
+  Scene scene() const;
   Size size() const { return size_; }
   /// Where it last was on the picture.
   Point pointer() const { return {pointer_fraction.x * size_.width, pointer_fraction.y * size_.height}; }
@@ -58,7 +59,7 @@ class Workspace {
   bool show_preview;
   bool show_help = false;
   bool keeps_timing = false;
-  bool stops_clock = false;  ///< for a capture, whose time is given
+  bool is_capture = false;  ///< it shows a headless run's scene, so time stands still
   Tab tab = Tab::explore;
   FileDialog file_dialog;
   std::string toolkit_banner;  ///< empty once dismissed, or if there is nothing to say
@@ -72,14 +73,17 @@ class Workspace {
  private:
   float choose_scale(float display_scale) const;
   void take_keys(const std::vector<Keystroke>& keystrokes);
+  void advance_clock(double seconds);
   void pick();
   void order_picture();
   void report_problems();
 
+  const DeviceInfo first_device_ = engine.device();  ///< sizes the problems, so that a switch changes none
   std::optional<double> fixed_scale_;
   BookmarkFolder bookmark_folder_;
   std::vector<Bookmark> bookmarks_;
   std::set<std::string> reported_;
+  std::string last_remark_;
   bool had_failure_ = false;
   PicturePainter painter_;
   Size size_;

@@ -33,6 +33,9 @@ using std::min;
 
 constexpr unsigned warpSize = 32;
 
+inline double rsqrt(double x) {
+  return 1 / std::sqrt(x);
+}
 inline float rsqrtf(float x) {
   return 1 / std::sqrt(x);
 }

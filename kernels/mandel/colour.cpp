@@ -54,7 +54,7 @@ void colour(Device& device, const KernelVariant& variant, const Field& field, co
   MandelShading shading = shading_of(field, look);
   shading.first_row = static_cast<unsigned>(first_row);
   shading.rows = static_cast<unsigned>(end_row - first_row);
-  if (variant.is_host_code) {
+  if (variant.is_host_code()) {
     simd::colour(device, field, palette, shading, target.pixels);
     return;
   }

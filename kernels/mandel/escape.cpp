@@ -14,7 +14,8 @@ namespace {
 constexpr std::array kVariants{
     KernelVariant{"plain", "one thread per sample, testing for escape at every step"},
     KernelVariant{"strided", "tests once in 16 steps, and skips the bulbs and periodic orbits"},
-    KernelVariant{"simd", "six vectors of live samples per core, kept full as samples escape", true},
+    KernelVariant{"simd", "six vectors of live samples per core, kept full as samples escape",
+                  KernelVariant::Needs::host},
 };
 
 constexpr Dim3 kBlock{8, 16};
@@ -58,11 +59,11 @@ std::span<const KernelVariant> variants() {
 }
 
 bool fuses(const KernelVariant& variant) {
-  return !variant.is_host_code || simd::has_fma();
+  return !variant.is_host_code() || simd::has_fma();
 }
 
 void prepare(Device& device, const KernelVariant& variant, Precision precision) {
-  if (variant.is_host_code) return;
+  if (variant.is_host_code()) return;
   device.prepare(module_for(precision));
   device.prepare(modules::mandel_colour());
 }
@@ -86,7 +87,7 @@ void Escaper::start(Field& field, const View& view, Sampling sampling) {
   const DeviceInfo& info = device_.info();
   const bool is_float = view.precision == Precision::float32;
   double rate = (is_float ? info.float_fma_per_s : info.double_fma_per_s) / kInstructionsPerIteration;
-  if (variant_.is_host_code) rate *= simd::speedup(view.precision);
+  if (variant_.is_host_code()) rate *= simd::speedup(view.precision);
   const double work = rate * launch_ms_ / 1e3;
   const double fewest_samples = std::max<double>(static_cast<double>(info.threads_to_fill), size.width);
   first_iterations_ =
@@ -145,7 +146,7 @@ void Escaper::fill(Field& field, const View& view, Sampling sampling) {
 template <class Real>
 void Escaper::launch(const Module& module) {
   const Plane<Real> plane = plane_of<Real>(*field_);
-  if (variant_.is_host_code) {
+  if (variant_.is_host_code()) {
     simd::escape(device_, *field_, paused_, band_, plane);
     return;
   }

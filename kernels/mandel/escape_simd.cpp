@@ -118,7 +118,8 @@ class Chunk {
       for (int k = 0; k < run; ++k) {
         point_x[i + k] = plane.centre_x + (static_cast<Real>(column + k) - plane.middle_x) * plane.spacing;
       }
-      std::fill_n(point_y + i, run, plane.centre_y - (static_cast<Real>(row) - plane.middle_y) * plane.spacing);
+      std::fill_n(point_y + i, run,
+                  plane.centre_y - (static_cast<Real>(row) - plane.middle_y) * plane.spacing);
       i += run;
     }
     live_.size = count_;

@@ -14,5 +14,9 @@ void run_fma_chains(Device& device, Buffer<double>& sums, unsigned rounds, doubl
 
 /// Double-precision FMA instructions per second, counted per thread: the best of a few short launches.
 double measure_double_fma_rate(Device& device);
+/// Likewise in float; on the CPU, of vector code.
+double measure_float_fma_rate(Device& device);
+/// One launch of that vector code. Returns its FMAs.
+double run_simd_chains(Device& device);
 
 }  // namespace hatviz::peak

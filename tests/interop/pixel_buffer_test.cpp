@@ -43,8 +43,11 @@ TEST_P(Routes, AFailedGlAllocationNamesTheBytes) {
   std::unique_ptr<PixelBuffer> buffer;
   for (const char* plan : {"glBufferData=1285@1", "glMapBufferRange=1285@1"}) {
     const WithFaults faults(plan);
-    EXPECT_THAT([&] { presenter.map(buffer, (Size{100, 10})); },
-                fails_with<OutOfMemory>("OpenGL", "4000 bytes", "free"));
+    EXPECT_THAT(
+        [&] {
+          presenter.map(buffer, (Size{100, 10}));
+        },
+        fails_with<OutOfMemory>("OpenGL", "4000 bytes", "free"));
     EXPECT_EQ(buffer, nullptr);
   }
   presenter.map(buffer, {100, 10});

@@ -62,6 +62,10 @@ void Engine::repeat() {
 void Engine::place_order(Canvas canvas, const ExampleInfo& example, const Scene& scene, bool repeat) {
   if (device_is_lost_ || scene.size.empty()) return;
   CanvasState& state = canvases_[canvas];
+  if (canvas == kMainCanvas && state.order.example != &example) {
+    measurement_.reset();
+    last_stale_number_ = last_number_;
+  }
   const bool buffer_fits = is_lent_[canvas] && state.order.scene.size == scene.size;
   state.order = {++last_number_, &example, &kernel(example), presenter_->device(), scene, repeat};
   state.status = {.failure = std::move(state.status.failure)};
@@ -145,8 +149,6 @@ void Engine::start_afresh() {
     canvases_[canvas].order = {};
     canvases_[canvas].status = {.failure = std::move(canvases_[canvas].status.failure)};
   }
-  measurement_.reset();
-  last_stale_number_ = last_number_;
 }
 
 void Engine::collect() {

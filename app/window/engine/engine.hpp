@@ -92,7 +92,7 @@ class Engine {
   int switches_pending_ = 0;
   bool device_is_lost_ = false;
   uint64_t last_number_ = 0;
-  uint64_t last_stale_number_ = 0;  ///< of the orders for another device, kernel or route
+  uint64_t last_stale_number_ = 0;  ///< of the orders for another example, device, kernel or route
   std::array<CanvasState, kCanvasCount> canvases_;
   std::array<bool, kCanvasCount> is_lent_{};
   Timings timings_;

@@ -158,7 +158,7 @@ void Worker::work(Canvas canvas, Lock& lock) {
       post(news::Advanced{job.order.number, job.progress.fraction});
     }
   } catch (const std::exception& error) {
-    job.example.reset();
+    retire(job);
     job.progress = {};
     job.done = true;
     post(news::Failed{canvas, job.order, error.what(), dynamic_cast<const DeviceLost*>(&error) != nullptr,
@@ -167,15 +167,27 @@ void Worker::work(Canvas canvas, Lock& lock) {
   lock.lock();
 }
 
+void Worker::retire(Job& job) {
+  const std::unique_ptr<Example> example = std::move(job.example);
+  try {
+    if (example) job.state = example->export_state();
+  } catch (const std::exception&) {
+    job.state.reset();  // it went with the device, and the scene will be worked out from the start
+  }
+}
+
 void Worker::adopt(Job& job, Order order) {
-  if (!same_setup(order, job.order)) job.example.reset();
+  if (!same_setup(order, job.order)) retire(job);
   job.order = std::move(order);
   job.progress = {};
   job.activity.launches.clear();
   job.has_shown = false;
   job.done = job.order.number == 0;
   if (job.done) return;
-  if (!job.example) job.example = job.order.example->create(*job.order.device, *job.order.kernel);
+  if (!job.example) {
+    job.example = job.order.example->create(*job.order.device, *job.order.kernel);
+    job.example->import_state(std::exchange(job.state, {}));
+  }
   job.example->configure(job.order.scene, true);
   if (job.order.repeat) job.example->restart();
   job.age.restart();

@@ -91,6 +91,7 @@ class Worker {
   struct Job {
     Order order;
     std::unique_ptr<Example> example;  // after the order, whose device it uses
+    std::any state;                    ///< of the last example, until another takes it
     Progress progress;
     Activity activity;
     Stopwatch age;
@@ -105,7 +106,8 @@ class Worker {
   bool has_buffer(Canvas canvas) const;
   bool has_work(Canvas canvas) const;
   void work(Canvas canvas, Lock& lock);
-  void adopt(Job& job, Order order);
+  static void retire(Job& job);
+  static void adopt(Job& job, Order order);
   void deliver(Canvas canvas, std::unique_ptr<PixelBuffer>& buffer);
   void post(News item);
   template <class Change>

@@ -7,7 +7,7 @@ namespace hatviz {
 
 // clang-format off
 enum class Icon {
-  undo, redo, pause, play, home, revert, folder, file, camera, terminal, panels, expand, help, bookmark, close,
+  undo, redo, pause, play, step, rewind, home, revert, folder, file, camera, terminal, panels, expand, help, bookmark, close,
   chevron_down, chevron_right, warning,
 };
 // clang-format on

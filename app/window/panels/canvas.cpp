@@ -19,7 +19,10 @@ void canvas(Workspace& workspace) {
   Session& session = workspace.session;
   const Navigator& navigator = *session.example().navigator;
   if (ImGui::IsItemActive() && !ImGui::IsItemActivated()) {
-    session.change(navigator.dragged(workspace.scene(), {io.MouseDelta.x, io.MouseDelta.y}), "drag");
+    const bool pans = io.KeyShift || ImGui::IsMouseDown(ImGuiMouseButton_Middle);
+    const Scene scene = session.scene(workspace.size());
+    const Point offset{io.MouseDelta.x, io.MouseDelta.y};
+    session.change(pans ? navigator.panned(scene, offset) : navigator.dragged(scene, offset), "drag");
   } else if (ImGui::IsItemHovered()) {
     workspace.pointer_fraction = {(io.MousePos.x + 0.5) / io.DisplaySize.x,
                                   (io.MousePos.y + 0.5) / io.DisplaySize.y};
@@ -28,7 +31,8 @@ void canvas(Workspace& workspace) {
     const double notches =
         io.MouseWheel + (ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left) ? kDoubleClickNotches : 0);
     const Point pointer{io.MousePos.x + 0.5, io.MousePos.y + 0.5};
-    if (notches != 0) session.change(navigator.zoomed(workspace.scene(), pointer, notches), "wheel");
+    if (notches != 0)
+      session.change(navigator.zoomed(session.scene(workspace.size()), pointer, notches), "wheel");
     if (ImGui::IsMouseClicked(ImGuiMouseButton_Right)) workspace.perform(Action::pick);
   }
   ImGui::End();

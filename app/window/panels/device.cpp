@@ -53,7 +53,7 @@ void choose_kernel(Gui& gui, Engine& engine, const ExampleInfo& example) {
     if (list_row(gui, fmt::format("kernel: {}", kernel.name), {kernel.name, &kernel == &current, runs})) {
       engine.switch_kernel(kernel.name);
     }
-    gui.tooltip(as_sentence(std::string(kernel.summary)), runs ? "" : "Only on the cpu back end");
+    gui.tooltip(as_sentence(std::string(kernel.summary)), runs ? "" : "Not on this back end");
   }
 }
 

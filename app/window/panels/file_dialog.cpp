@@ -23,9 +23,7 @@ void FileDialog::enter(const fs::path& folder) {
     std::error_code ignored;
     const bool is_file = !entry->is_directory(ignored);
     const std::string name = entry->path().filename().string();
-    const std::string extension = to_lower(entry->path().extension().string());
-    if (!name.starts_with('.') && (!is_file || extension == ".png" || extension == ".json"))
-      items_.push_back({is_file, name});
+    if (!name.starts_with('.')) items_.push_back({is_file, name});
   }
   std::sort(items_.begin(), items_.end(), [](const Item& a, const Item& b) {
     return std::pair(a.is_file, to_lower(a.name)) < std::pair(b.is_file, to_lower(b.name));
@@ -33,7 +31,7 @@ void FileDialog::enter(const fs::path& folder) {
   remark_ = error ? "This folder cannot be read: " + error.message() + "."
             : items_.size() == kMostItems
                 ? "This folder is too large to list whole. Type the file's path above."
-                : "Pictures that hatviz saved, bookmarks and JSON reports open as views.";
+                : "Pictures that hatviz saved, bookmarks, JSON reports and files of bodies all open.";
   if (folder_.has_relative_path()) items_.insert(items_.begin(), {false, ".."});
 }
 

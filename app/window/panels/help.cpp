@@ -27,11 +27,11 @@ void help(Workspace& workspace) {
   Gui& gui = workspace.gui;
   const Dialog dialog(gui, "Pointer and keys", gui.px(660), workspace.show_help);
   if (!dialog) return;
-  std::vector<Line> lines{{"Drag", "Move"},
+  std::vector<Line> lines{{"Drag", workspace.session.example().navigator->drag_help()},
                           {"Wheel", "Zoom at the pointer"},
                           {"Double click", "Zoom in"},
                           {"Right click", workspace.session.example().navigator->pick_help()},
-                          {"Drop a file", "Open a saved picture or view"}};
+                          {"Drop a file", "Open a picture, view or data"}};
   for (const ActionInfo& action : actions()) {
     if (!action.keys_label.empty()) lines.push_back({action.keys_label, action.description});
   }

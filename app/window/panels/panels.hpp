@@ -16,6 +16,7 @@ void bookmarks(Workspace& workspace);
 void parameters(Workspace& workspace);
 void device(Workspace& workspace);
 void timings(Workspace& workspace);
+void trace(Gui& gui, const Trace& trace);
 void help(Workspace& workspace);
 
 // These float over the stage: the part of the window that the cards leave free. Each takes its room from it.

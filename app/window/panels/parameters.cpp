@@ -14,7 +14,8 @@ constexpr float kResetWidth = 20;
 
 double to_position(const Parameter& parameter, double value) {
   const auto [low, high] = parameter.slider;
-  return parameter.logarithmic ? std::log(value / low) / std::log(high / low) : (value - low) / (high - low);
+  return parameter.logarithmic ? std::log(std::max(value, low) / low) / std::log(high / low)
+                               : (value - low) / (high - low);
 }
 
 /// Rounded to what a slider can mean.
@@ -37,7 +38,8 @@ double number_of(const Workspace& workspace, const Parameter& parameter) {
   if (!std::holds_alternative<Auto>(params[parameter.name])) return params.number(parameter.name);
   if (const auto& measurement = workspace.engine.measurement()) {
     for (const Figure& figure : measurement->figures) {
-      if (figure.key == parameter.key()) return static_cast<double>(std::get<int64_t>(figure.value));
+      if (figure.key == parameter.key())
+        return parse_real(to_text(figure.value)).value_or(parameter.slider.low);
     }
   }
   return parameter.slider.low;

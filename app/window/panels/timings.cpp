@@ -131,9 +131,12 @@ void timings(Workspace& workspace) {
          "To the device and back to the host, for the last picture");
     launch_facts(gui, last);
     for (size_t i = 0; measurement && i < measurement->figures.size(); ++i) {
-      fact(gui, measurement->figures[i].label, format_figure(measurement->figures[i].value));
+      const Figure& figure = measurement->figures[i];
+      if (!figure.label.empty()) fact(gui, figure.label, format_figure(figure.value));
     }
+    for (size_t i = 0; measurement && i < measurement->traces.size(); ++i) trace(gui, measurement->traces[i]);
   }
+  if (workspace.session.example().tick > 0) return;
   ImGui::Spacing();
   if (button(gui, "Keep rendering", workspace.keeps_timing, ImGui::GetContentRegionAvail().x)) {
     workspace.keeps_timing = !workspace.keeps_timing;

@@ -12,7 +12,7 @@ void toolbar(Workspace& workspace, Gui::Area& stage) {
   };
   Gui& gui = workspace.gui;
   const Session& session = workspace.session;
-  const std::array tools{
+  std::vector tools{
       Tool{Action::undo, Icon::undo, session.can_undo() ? theme::kDim : theme::kFaint},
       Tool{Action::redo, Icon::redo, session.can_redo() ? theme::kDim : theme::kFaint},
       Tool{Action::reset, Icon::home},
@@ -25,10 +25,14 @@ void toolbar(Workspace& workspace, Gui::Area& stage) {
       Tool{Action::full_screen, Icon::expand},
       Tool{Action::help, Icon::help},
   };
+  if (session.example().tick > 0) {
+    tools.insert(tools.begin() + 4, {Action::step, Icon::step});
+    tools.insert(tools.begin() + 3, {Action::rewind, Icon::rewind});
+  }
   const float padding = gui.px(4);
   const float gap = gui.px(11);
-  const float side =
-      std::min(gui.px(30), std::floor((stage.high.x - stage.low.x - 2 * (padding + gap)) / tools.size()));
+  const float side = std::min(gui.px(30), std::floor((stage.high.x - stage.low.x - 2 * (padding + gap)) /
+                                                     static_cast<float>(tools.size())));
   if (side < gui.px(22)) return;
 
   ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, ImVec2(padding, padding));

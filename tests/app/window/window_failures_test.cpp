@@ -41,7 +41,8 @@ TEST_F(WindowFailures, ARestartKeepsTheView) {
   window.point_at("Restart hatviz");
   const Json updates = window.state()["updates"];
   display->xdotool({"click", "1"});
-  window.wait_until([&](const Json& now) { return now["updates"] < updates && now["widgets"].contains("failure"); });
+  window.wait_until(
+      [&](const Json& now) { return now["updates"] < updates && now["widgets"].contains("failure"); });
   EXPECT_EQ(window.scene(), scene);
   EXPECT_EQ(window.state()["backend"], "emu");
   EXPECT_EQ(lines_in(window.process().err()), 2U) << "once for each process";

@@ -97,6 +97,36 @@ TEST_F(ThreadedWindow, SurvivesAStormOfResizesAndSwitches) {
   EXPECT_THAT(window.process().err(), IsEmpty());
 }
 
+TEST_F(WindowLife, ASimulationPausesStepsAndOutlivesItsDevice) {
+  WindowDriver window =
+      start({"nbody", "--backend=cpu", "--resolution=700x600", "--size=300", "--precision=double"});
+  window.wait_until([](const Json& now) { return now["result"].value("steps", 0) > 10; });
+  window.press("space");
+  const auto step_now = [&] {
+    return window.wait_until(
+        [](const Json& now) { return now["measured"] == true && now["settled"] == true; })["result"];
+  };
+  // A run that began again with this time step would be at another time.
+  window.enter("dt", "0.001");
+  const Json before = step_now();
+  window.click("step");
+  EXPECT_EQ(step_now()["steps"], before["steps"].get<int>() + 1);
+
+  window.click("Device");
+  if (why_missing("emu").empty()) {
+    window.choose("backend", "emu");
+    window.wait_for("/backend", "emu");
+  }
+  window.resize({640, 480});
+  window.drag(500, 200, 540, 200);
+  EXPECT_EQ(window.state()["params"]["yaw"], 15);
+  EXPECT_NEAR(step_now()["time"], before["time"].get<double>() + 0.001, 1e-9);
+  window.click("Timings");
+  window.press("BackSpace");
+  EXPECT_EQ(step_now()["steps"], 0);
+  EXPECT_EQ(window.state()["to_host_bytes"] < 300 * 12, true) << "positions stay on the device";
+}
+
 TEST_F(WindowLife, FramesBoundItAndItReportsOnClosing) {
   const std::string backend = why_missing("emu").empty() ? "emu" : "cpu";
   const Outcome outcome =

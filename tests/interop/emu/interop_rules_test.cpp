@@ -97,8 +97,11 @@ TEST_F(InteropRules, ALaunchOnAnotherStreamMustBeOrdered) {
 
 TEST_F(InteropRules, GlMayNotTouchAMappedBuffer) {
   map();
-  EXPECT_THAT([&] { gl::Texture((Size{4, 4})).copy_from(store); },
-              fails_with<BackendError>("GL_INVALID_OPERATION"));
+  EXPECT_THAT(
+      [&] {
+        gl::Texture((Size{4, 4})).copy_from(store);
+      },
+      fails_with<BackendError>("GL_INVALID_OPERATION"));
 }
 
 TEST_F(InteropRules, AStaleMappedPointerIsCaught) {

@@ -1,0 +1,148 @@
+#include "app/examples/nbody/nbody.hpp"
+
+#include <algorithm>
+
+#include "app/examples/nbody/formats.hpp"
+#include "app/examples/nbody/presets.hpp"
+#include "support/text.hpp"
+
+namespace hatviz::nbody {
+namespace {
+
+std::span<const Place> places() {
+  static const std::vector<Place> table{
+      {"Colliding galaxies", {}},
+      {"A spiral galaxy", {{"preset", "disc"}, {"pitch", "45"}}},
+      {"A star cluster", {{"preset", "plummer"}}},
+      {"Cold collapse", {{"preset", "collapse"}, {"colour", "speed"}}},
+      {"The figure eight", {{"preset", "figure8"}, {"pitch", "0"}}},
+      {"The outer planets", {{"preset", "solar"}, {"precision", "double"}, {"pitch", "50"}}},
+  };
+  return table;
+}
+
+void follow_preset(Params& params, const Assignments& assigned) {
+  if (assigned.size() == 1 && assigned[0].first == "preset") params.reset("file");
+}
+
+Params for_window(Params params, const DeviceInfo& device) {
+  const auto settle = [&](std::string_view name, const Value& value) {
+    if (std::holds_alternative<Auto>(params[name])) params.set(name, to_text(value));
+  };
+  settle("steps", int64_t{0});
+  if (!params.get<std::string>("file").empty()) return params;
+  // About 8 ms a step. A tree takes some 4000 pulls of 13 instructions for a body, and twice that to walk on
+  // a GPU.
+  const double affordable = device.is_host ? 4000.0 * device.units : 0.008 * device.float_fma_per_s / 100'000;
+  settle("size", static_cast<int64_t>(std::clamp(std::round(affordable / 1000), 1.0, 1000.0)) * 1000);
+  const double gravity = params.number("gravity");
+  settle("dt", find_preset(params.get<std::string>("preset")).window_time_step /
+                   std::sqrt(gravity > 0 ? gravity : 1));
+  return params;
+}
+
+Assignments open_bodies(const fs::path& path) {
+  const std::optional<Recipe> recipe = load_bodies(path).recipe;
+  std::error_code error;
+  Assignments values{{"file", fs::absolute(path, error).string()}};
+  if (!recipe) return values;
+  const Physics& physics = recipe->physics;
+  values.insert(values.end(),
+                {{"gravity", to_text(physics.gravity)},
+                 {"softening", to_text(physics.softening)},
+                 {"dt", to_text(physics.time_step)},
+                 {"theta", to_text(physics.theta)},
+                 {"solver", physics.solver == Solver::tree ? "tree" : "direct"},
+                 {"precision", recipe->arithmetic == Arithmetic::float64 ? "double" : "float"}});
+  return values;
+}
+
+}  // namespace
+
+std::span<const Parameter> parameters() {
+  using Kind = Parameter::Kind;
+  // clang-format off
+  static const std::vector<Parameter> table{
+      {.name = "preset", .label = "Preset", .group = "Bodies", .kind = Kind::choice, .initial = "galaxies",
+       .choices = names_of(presets()), .help = "The system to start from"},
+      {.name = "file", .label = "File", .group = "Bodies", .kind = Kind::text, .initial = "",
+       .help = "Bodies to start from instead: Tipsy, Gadget-2, NEMO text, a table or a snapshot"},
+      {.name = "size", .label = "Count", .group = "Bodies", .kind = Kind::integer, .initial = "auto",
+       .range = {1, kMostBodies}, .slider = {100, 1e6}, .logarithmic = true, .takes_auto = true,
+       .help = "A preset's number of bodies; in the window, auto suits the device"},
+      {.name = "seed", .label = "Seed", .group = "Bodies", .kind = Kind::integer, .initial = "1", .range = {0, 0x1p53},
+       .help = "Which random bodies a preset draws"},
+      {.name = "steps", .label = "Steps", .group = "Bodies", .kind = Kind::integer, .initial = "auto",
+       .range = {0, 1e9}, .takes_auto = true,
+       .help = "Steps before the first picture; auto is the preset's, and 0 in the window or for a file"},
+
+      {.name = "solver", .label = "Solver", .group = "Physics", .kind = Kind::choice, .initial = "auto",
+       .choices = {"auto", "direct", "tree"}, .help = "Every pair, or a Barnes-Hut tree; auto takes the faster"},
+      {.name = "theta", .label = "Theta", .group = "Physics", .initial = "0.8", .range = {0, 1.5}, .slider = {0.2, 1.5},
+       .help = "The tree's opening angle: smaller is slower and more exact"},
+      {.name = "gravity", .label = "Gravity", .group = "Physics", .initial = "1", .range = {0, 1e30},
+       .slider = {0.1, 10}, .logarithmic = true, .help = "The constant G; 43007.1 for kpc, km/s and 1e10 suns"},
+      {.name = "softening", .label = "Softening", .group = "Physics", .initial = "auto", .range = {0, 1e60},
+       .slider = {0.001, 1}, .logarithmic = true, .takes_auto = true, .help = "The length below which forces level off"},
+      {.name = "dt", .label = "Time step", .group = "Physics", .initial = "auto", .range = {1e-60, 1e60},
+       .slider = {1e-4, 1}, .logarithmic = true, .takes_auto = true, .help = "The time that a step covers"},
+      {.name = "precision", .label = "Precision", .group = "Physics", .kind = Kind::choice, .initial = "float",
+       .choices = {"float", "double"}, .help = "The arithmetic of positions, velocities and forces"},
+
+      {.name = "colour", .label = "Colour by", .group = "Look", .kind = Kind::choice, .initial = "origin",
+       .choices = {"origin", "speed"}, .help = "Where a body began, or from blue when slow to orange when fast"},
+      {.name = "exposure", .label = "Exposure", .group = "Look", .initial = "1", .range = {0.001, 1000},
+       .slider = {0.05, 20}, .logarithmic = true, .help = "How bright the bodies are"},
+      {.name = "glow", .label = "Glow", .group = "Look", .initial = "0.7", .range = {0, 1}, .slider = {0, 1},
+       .help = "The share of the light that is spread out"},
+      {.name = "trails", .label = "Trails", .group = "Look", .kind = Kind::integer, .initial = "auto",
+       .range = {0, 1e5}, .slider = {0, 200}, .takes_auto = true, .unit = "steps",
+       .help = "How long a trail takes to fade; auto gives trails to a few bodies only"},
+
+      {.name = "yaw", .label = "Yaw", .group = "Camera", .initial = "0", .range = {-180, 180}, .slider = {-180, 180},
+       .unit = "degrees", .help = "Turns the scene about its z axis"},
+      {.name = "pitch", .label = "Pitch", .group = "Camera", .initial = "20", .range = {-180, 180},
+       .slider = {-180, 180}, .unit = "degrees", .help = "0 looks down the z axis, and 90 along the plane"},
+      {.name = "zoom", .label = "Zoom", .group = "Camera", .initial = "1", .range = {1e-6, 1e6}, .slider = {0.1, 100},
+       .logarithmic = true, .help = "At 1 the system fits the picture"},
+      {.name = "pan-x", .label = "Right", .group = "Camera", .initial = "0", .range = {-1e7, 1e7}, .slider = {-2, 2},
+       .help = "Moves the camera; 1 is half the picture's height at a zoom of 1"},
+      {.name = "pan-y", .label = "Up", .group = "Camera", .initial = "0", .range = {-1e7, 1e7}, .slider = {-2, 2},
+       .help = "Moves the camera up, in the same measure"},
+  };
+  // clang-format on
+  return table;
+}
+
+bool starts_again(const Params& before, const Params& after) {
+  const bool is_preset = after.get<std::string>("file").empty();
+  return before["file"] != after["file"] ||
+         (is_preset && (before["preset"] != after["preset"] || before["size"] != after["size"] ||
+                        before["seed"] != after["seed"]));
+}
+
+const ExampleInfo& info() {
+  static const ExampleInfo row{
+      .name = "nbody",
+      .title = "N-body gravity",
+      .summary = "galaxies, clusters and planets under their own gravity",
+      .parameters = parameters(),
+      .kernels = variants(),
+      .places = places(),
+      .navigator = &navigator(),
+      .create = make_runner,
+      .follow = follow_preset,
+      .validate = [](const Scene& /*scene*/) {},
+      .caveat = [](const Scene& /*scene*/) { return std::string(); },
+      .animates = [](const Params& /*params*/) { return true; },
+      .benchmark = run_benchmark,
+      .tick = 1 / kStepsPerSecond,
+      .starts_again = starts_again,
+      .for_window = for_window,
+      .open = open_bodies,
+      .require_saveable = require_save_extension,
+  };
+  return row;
+}
+
+}  // namespace hatviz::nbody

@@ -1,0 +1,28 @@
+// The N-body example's row in the table, and the parts that make it up.
+#pragma once
+
+#include "app/examples/example.hpp"
+#include "app/examples/nbody/system.hpp"
+#include "kernels/nbody/film.hpp"
+
+namespace hatviz::nbody {
+
+/// A scene's time counts steps at this rate.
+constexpr double kStepsPerSecond = 60;
+constexpr double kDefaultTheta = 0.8;
+/// For the rms relative error of accelerations.
+constexpr double kDirectTolerance = 1e-4;
+constexpr double kTreeTolerance = 2e-3;
+
+const ExampleInfo& info();
+std::span<const Parameter> parameters();
+/// Whether the two start from different bodies.
+bool starts_again(const Params& before, const Params& after);
+
+const Navigator& navigator();
+Exposure exposure_of(const Scene& scene, const System& system);
+
+std::unique_ptr<Example> make_runner(Device& device, const KernelVariant& kernel);
+Benchmark run_benchmark(const BenchmarkRequest& request);
+
+}  // namespace hatviz::nbody

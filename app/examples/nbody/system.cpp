@@ -1,0 +1,101 @@
+#include "app/examples/nbody/system.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "app/examples/nbody/random.hpp"
+#include "kernels/nbody/film.hpp"
+
+namespace hatviz::nbody {
+namespace {
+
+constexpr size_t kFewBodies = 64;
+
+double apart(const Vector3& a, const Vector3& b) {
+  return length_of({a[0] - b[0], a[1] - b[1], a[2] - b[2]});
+}
+
+Body mean_of(const Bodies& bodies) {
+  Body mean;
+  for (const Body& body : bodies) mean.mass += body.mass;
+  for (const Body& body : bodies) {
+    const double share = mean.mass > 0 ? body.mass / mean.mass : 1 / static_cast<double>(bodies.size());
+    for (size_t k = 0; k < 3; ++k) {
+      mean.position[k] += share * body.position[k];
+      mean.velocity[k] += share * body.velocity[k];
+    }
+  }
+  return mean;
+}
+
+double percentile(std::vector<double> values, double share) {
+  const auto nth = values.begin() + static_cast<ptrdiff_t>(share * static_cast<double>(values.size() - 1));
+  std::nth_element(values.begin(), nth, values.end());
+  return *nth;
+}
+
+/// Warm in the middle and blue outside. Dark matter is faint if there is anything else to see.
+void paint(System& system, const std::vector<double>& radii, double middle_radius) {
+  Random random(1);
+  const size_t count = system.bodies.size();
+  for (size_t i = 0; i < count; ++i) {
+    const bool is_faint = i >= system.gas && i < system.gas + system.dark && system.dark < count;
+    const double out = count <= kFewBodies ? random.uniform() : radii[i] / (radii[i] + middle_radius);
+    const double light = count <= kFewBodies ? 1 : random.brightness();
+    system.tints.push_back(is_faint ? pack_tint(0.008, 0.005, 0.02)
+                                    : pack_tint(light * std::clamp(1.9 - 2.2 * out, 0.2, 1.0), light * 0.55,
+                                                light * std::clamp(2.2 * out - 0.35, 0.2, 1.0)));
+  }
+}
+
+}  // namespace
+
+double length_of(const Vector3& v) {
+  return std::sqrt(v[0] * v[0] + v[1] * v[1] + v[2] * v[2]);
+}
+
+void come_to_rest(Bodies& bodies) {
+  const Body mean = mean_of(bodies);
+  for (Body& body : bodies) {
+    for (size_t k = 0; k < 3; ++k) {
+      body.position[k] -= mean.position[k];
+      body.velocity[k] -= mean.velocity[k];
+    }
+  }
+}
+
+void fit(System& system, double gravity) {
+  const Bodies& bodies = system.bodies;
+  const Body mean = mean_of(bodies);
+  std::vector<double> radii;
+  std::vector<double> speeds;
+  std::vector<double> luminous_radii;
+  for (size_t i = 0; i < bodies.size(); ++i) {
+    radii.push_back(apart(bodies[i].position, mean.position));
+    speeds.push_back(apart(bodies[i].velocity, mean.velocity));
+    if (i < system.gas || i >= system.gas + system.dark || system.dark == bodies.size())
+      luminous_radii.push_back(radii.back());
+  }
+  const bool is_few = bodies.size() <= kFewBodies;
+  const auto or_one = [](double value) { return value > 0 ? value : 1; };
+  system.centre = mean.position;
+  system.radius = or_one(is_few ? 1.25 * percentile(radii, 1) : 1.1 * percentile(luminous_radii, 0.9));
+  const double inner = std::max(percentile(luminous_radii, 0.5), system.radius / 100);
+  const double middle = std::max(percentile(radii, 0.5), inner);
+  system.speed = or_one(std::max(percentile(speeds, 0.5), std::sqrt(gravity * mean.mass / (4 * middle))));
+  system.softening =
+      inner * (bodies.size() <= 10 ? 1e-4 : 0.25 / std::cbrt(static_cast<double>(bodies.size())));
+  system.time_step = std::max(system.softening / 2, inner / 200) / system.speed;
+  for (size_t i = 0; is_few && i < bodies.size(); ++i) {  // a hundred steps to a radian of the tightest orbit
+    for (size_t j = 0; j < i; ++j) {
+      const double distance = std::max(apart(bodies[i].position, bodies[j].position), inner / 100);
+      const double pull = gravity * (bodies[i].mass + bodies[j].mass);
+      if (pull > 0)
+        system.time_step = std::min(system.time_step, distance * std::sqrt(distance / pull) / 100);
+    }
+  }
+  system.trail_steps = is_few ? 150 : 0;
+  if (system.tints.empty()) paint(system, radii, inner);
+}
+
+}  // namespace hatviz::nbody

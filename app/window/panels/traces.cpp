@@ -1,0 +1,38 @@
+// Small plots of what an example watches over time, such as its energy.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "app/window/panels/panels.hpp"
+
+namespace hatviz::panels {
+
+void trace(Gui& gui, const Trace& trace) {
+  if (trace.values.empty()) return;
+  fact(gui, trace.label, fmt::format("{:.1e}", trace.values.back()),
+       "As a share of the whole, since the start");
+  ImGui::Dummy({ImGui::GetContentRegionAvail().x, gui.px(26)});
+  gui.mark(trace.label);
+  ImDrawList& draw = *ImGui::GetWindowDrawList();
+  draw.AddRectFilled(ImGui::GetItemRectMin(), ImGui::GetItemRectMax(), theme::kWell, gui.px(5));
+  const ImVec2 corner = ImGui::GetItemRectMin() + ImVec2(gui.px(6), gui.px(4));
+  const ImVec2 size = ImGui::GetItemRectSize() - ImVec2(gui.px(12), gui.px(8));
+  double low = 0;
+  double high = 1e-30;
+  for (const double value : trace.values) {
+    if (!std::isfinite(value)) return;
+    low = std::min(low, value);
+    high = std::max(high, value);
+  }
+  const auto height_of = [&](double value) {
+    return size.y * static_cast<float>((high - value) / (high - low));
+  };
+  const ImVec2 zero = corner + ImVec2(0, std::round(height_of(0)));
+  draw.AddRectFilled(zero, zero + ImVec2(size.x, 1), theme::kLine);
+  const float pitch = size.x / static_cast<float>(std::max<size_t>(trace.values.size() - 1, 8));
+  for (size_t i = 0; i < trace.values.size(); ++i)
+    draw.PathLineTo(corner + ImVec2(pitch * static_cast<float>(i), height_of(trace.values[i])));
+  draw.PathStroke(theme::kPresent, 0, 1.5F * gui.scale());
+}
+
+}  // namespace hatviz::panels

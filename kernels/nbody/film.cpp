@@ -1,0 +1,120 @@
+#include "kernels/nbody/film.hpp"
+
+#include <cmath>
+
+#include "kernels/nbody/launch.hpp"
+#include "modules/nbody_glow.hpp"
+
+namespace hatviz::nbody {
+namespace {
+
+constexpr double kFirstStamp = 1024;    ///< leaves room to stamp a pixel as older
+constexpr double kLastStamp = 1 << 22;  ///< a stamp has 23 bits
+constexpr int kCoarsestHeight = 12;
+
+}  // namespace
+
+uint32_t pack_tint(double red, double green, double blue, double size) {
+  const auto byte = [](double value) {
+    return static_cast<uint32_t>(std::lround(std::clamp(value, 0.0, 255.0)));
+  };
+  return byte(255 * std::sqrt(red)) | byte(255 * std::sqrt(green)) << 8 | byte(255 * std::sqrt(blue)) << 16 |
+         byte(32 * size) << 24;
+}
+
+Film::Film(Device& device, std::span<const uint32_t> tints)
+    : device_(device), tints_(device, tints.size(), "the bodies") {
+  tints_.upload(tints);
+  device.prepare(modules::nbody_glow());
+}
+
+void Film::set_exposure(const Exposure& exposure) {
+  if (exposure == exposure_) return;
+  exposure_ = {};
+  levels_ = {{0, exposure.size.width, exposure.size.height}};
+  unsigned pixels = 0;
+  while (levels_.size() < 3 || levels_.back().height > kCoarsestHeight) {
+    levels_.push_back({pixels, divide_up(levels_.back().width, 2), divide_up(levels_.back().height, 2)});
+    pixels += static_cast<unsigned>(levels_.back().width * levels_.back().height);
+  }
+  light_.reserve(device_, 3 * exposure.size.area(), "the bodies' light");
+  pyramid_.reserve(device_, size_t{3} * pixels, "the glow");
+  trails_.reserve(device_, exposure.trail_steps > 0 ? exposure.size.area() : 1, "the trails");
+  exposure_ = exposure;
+  clear_trails();
+}
+
+void Film::clear(const Buffer<uint32_t>& buffer, size_t words) {
+  const unsigned run = device_.info().is_gpu ? 1 : 1024;
+  device_.launch(Kernel(modules::nbody_glow(), "glow_clear"), threads(divide_up<size_t>(words, run)), buffer,
+                 static_cast<unsigned>(words), run);
+}
+
+void Film::clear_trails() {
+  stamp_ = kFirstStamp;
+  if (exposure_.trail_steps > 0) clear(trails_, exposure_.size.area());
+}
+
+NbodyView Film::view_of(const Simulation::State& state) const {
+  const double speed_unit = state.units.length / state.units.time;
+  NbodyView view{
+      .width = exposure_.size.width,
+      .height = exposure_.size.height,
+      .radius = static_cast<float>(exposure_.radius),
+      .flux = static_cast<float>(exposure_.flux),
+      .per_speed = static_cast<float>(exposure_.middle_speed > 0 ? speed_unit / exposure_.middle_speed : 0),
+      .stamp = static_cast<float>(stamp_)};
+  Point offset{exposure_.middle.x - 0.5,
+               exposure_.middle.y - 0.5};  // the kernels put pixel centres on integers
+  for (size_t k = 0; k < 3; ++k) {
+    view.across[k] = static_cast<float>(exposure_.right[k] * state.units.length);
+    view.down[k] = static_cast<float>(exposure_.down[k] * state.units.length);
+    offset = {offset.x - exposure_.right[k] * exposure_.centre[k],
+              offset.y - exposure_.down[k] * exposure_.centre[k]};
+  }
+  view.across[3] = static_cast<float>(offset.x);
+  view.down[3] = static_cast<float>(offset.y);
+  return view;
+}
+
+void Film::extend_trails(const Simulation::State& state, double time_step) {
+  if (exposure_.trail_steps <= 0) return;
+  stamp_ += NBODY_STAMPS_PER_FADE / exposure_.trail_steps;
+  if (stamp_ > kLastStamp) clear_trails();
+  NbodyView view = view_of(state);
+  view.trail_time = static_cast<float>(time_step / state.units.time);
+  device_.launch(Kernel(bodies_module(state.arithmetic), "nbody_trail"), threads(state.count), trails_,
+                 state.positions, state.velocities, tints_, state.count, view);
+}
+
+Geometry Film::pixels_of(const Level& level) const {
+  const Dim3 block = device_.info().is_gpu ? Dim3{32, 8} : Dim3{128, 2};
+  return {{divide_up(static_cast<unsigned>(level.width), block.x),
+           divide_up(static_cast<unsigned>(level.height), block.y)},
+          block};
+}
+
+void Film::develop(const Simulation::State& state, const Target& target) {
+  if (target.size != exposure_.size) throw std::logic_error("the exposure does not cover the target");
+  const Module& glow = modules::nbody_glow();
+  clear(light_, 3 * target.size.area());
+  device_.launch(Kernel(bodies_module(state.arithmetic), "nbody_splat"), threads(state.count), light_,
+                 state.positions, state.velocities, tints_, state.count, view_of(state));
+  device_.launch(Kernel(glow, "glow_first"), pixels_of(levels_[1]), pyramid_, light_, levels_[0], levels_[1]);
+  for (size_t i = 2; i < levels_.size(); ++i) {
+    device_.launch(Kernel(glow, "glow_down"), pixels_of(levels_[i]), pyramid_, levels_[i - 1], levels_[i]);
+  }
+  for (size_t i = levels_.size() - 2; i > 0; --i) {
+    // A level's share goes by its size against the picture's, so that the glow looks the same at any
+    // resolution.
+    const double own_share = std::clamp(40.0 / levels_[i].height, 0.02, 0.6);
+    device_.launch(Kernel(glow, "glow_up"), pixels_of(levels_[i]), pyramid_, levels_[i + 1], levels_[i],
+                   static_cast<float>(own_share));
+  }
+  device_.launch(Kernel(glow, "glow_compose"), pixels_of(levels_[0]), target.pixels, light_, pyramid_,
+                 trails_, levels_[0], levels_[1], static_cast<float>(exposure_.glow),
+                 static_cast<float>(stamp_),
+                 static_cast<float>(exposure_.trail_steps > 0 ? exposure_.trail_light : 0));
+}
+
+}  // namespace hatviz::nbody

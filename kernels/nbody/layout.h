@@ -1,0 +1,48 @@
+// What the host and the nbody kernels must agree on. In the portable dialect.
+#ifndef HATVIZ_NBODY_LAYOUT_H
+#define HATVIZ_NBODY_LAYOUT_H
+
+// The tree has no pointers. Over bodies in curve order, node i of level 0 holds bodies 8i to 8i + 7, and node
+// i of a higher level holds nodes 4i to 4i + 3 of the one below. Each node of level 1 is a group that walks
+// together.
+#define NBODY_LEAF 8U
+#define NBODY_FAN 4U
+#define NBODY_GROUP 32U
+#define NBODY_MOST_LEVELS 16
+#define NBODY_KEY_BITS 16  // along each axis
+#define NBODY_DIGITS 256U  // of the radix sort
+
+#define NBODY_TILE 128U
+#define NBODY_TILED_TARGETS 4U  // for each thread
+#define NBODY_SUM_RUN 64U
+
+#define NBODY_LIGHT_ONE 4096.0F  // light is summed in fixed point, so that the order does not matter
+#define NBODY_STAMPS_PER_FADE 32.0F
+
+/// What a force launch does: some targets, and whether their potential is wanted too.
+struct NbodyRange {
+  unsigned first;
+  unsigned end;
+  unsigned count;  // of all bodies
+  unsigned with_potential;
+};
+
+struct NbodyLevels {
+  unsigned top;
+  unsigned starts[NBODY_MOST_LEVELS + 1];  // in the array of nodes; level k ends where level k + 1 starts
+};
+
+/// A body at p is drawn at pixel (across · (p, 1), down · (p, 1)).
+struct NbodyView {
+  float across[4];
+  float down[4];
+  int width;
+  int height;
+  float radius;      // of a body, in pixels
+  float flux;        // of a body of full brightness, in white pixels
+  float per_speed;   // 0 to colour by origin; else 1 / the speed at the middle of the ramp
+  float trail_time;  // how far back a body's newest piece of trail reaches
+  float stamp;       // the present time, in 32nds of the time that a trail takes to fade by 1/e
+};
+
+#endif

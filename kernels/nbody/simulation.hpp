@@ -1,0 +1,63 @@
+// Bodies on a device, moved by kick-drift-kick leapfrog in launches short enough to interrupt.
+#pragma once
+
+#include "interop/buffer.hpp"
+#include "kernels/nbody/bodies.hpp"
+#include "kernels/variant.hpp"
+
+namespace hatviz::nbody {
+
+/// From the plainest to the fastest.
+std::span<const KernelVariant> variants();
+/// The one that is quicker for this many bodies. A rule, not a race, so that a run repeats.
+Solver faster_solver(const DeviceInfo& device, size_t count);
+
+/// The device works in these, so that float holds kilograms and metres as well as it holds galaxies. They are
+/// powers of two, which change no digit.
+struct Units {
+  double length = 1;
+  double mass = 1;
+  double time = 1;
+};
+
+class Simulation {
+ public:
+  /// What a picture needs.
+  struct State {
+    Arithmetic arithmetic;
+    Units units;
+    unsigned count;
+    DeviceSpan positions;
+    DeviceSpan velocities;
+  };
+
+  /// `mid_step` continues one whose is_mid_step() was true. Throws OutOfMemory.
+  static std::unique_ptr<Simulation> create(Device& device, const KernelVariant& variant,
+                                            Arithmetic arithmetic, const Bodies& bodies,
+                                            const Physics& physics, bool mid_step = false);
+  virtual ~Simulation() = default;
+
+  virtual void set_physics(const Physics& physics) = 0;
+  /// One slice of the forces, or of the step that has begun. Returns whether that completed them.
+  virtual bool work() = 0;
+  /// Whether the forces are known, and no step is under way.
+  virtual bool is_settled() const = 0;
+  /// The bodies have drifted, and their closing kick is still to come.
+  virtual bool is_mid_step() const = 0;
+  /// Only when settled: the first kick and the drift.
+  virtual void begin_step() = 0;
+  /// Makes work() evaluate the forces again; with the potential, totals() may follow.
+  virtual void forget_forces(bool with_potential) = 0;
+
+  virtual State state() const = 0;
+  // These wait for the device.
+  virtual Totals totals() = 0;
+  virtual Bodies bodies() const = 0;
+  virtual std::vector<Vector3> accelerations() const = 0;
+
+  void settle() {
+    while (!is_settled()) work();
+  }
+};
+
+}  // namespace hatviz::nbody

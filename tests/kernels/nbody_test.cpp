@@ -1,0 +1,130 @@
+// The conformance suite for nbody: every kernel, solver and precision, on every back end.
+#include <fmt/core.h>
+
+#include <cmath>
+#include <numeric>
+
+#include "app/examples/nbody/nbody.hpp"
+#include "app/examples/nbody/presets.hpp"
+#include "kernels/nbody/reference.hpp"
+#include "kernels/nbody/tree.hpp"
+#include "tests/kit/devices.hpp"
+
+namespace hatviz::test {
+namespace {
+
+using nbody::Arithmetic;
+using nbody::Bodies;
+using nbody::Physics;
+using nbody::Simulation;
+using nbody::Solver;
+
+Bodies preset_bodies(std::string_view name, size_t count) {
+  return nbody::make_system(nbody::find_preset(name), count, 1, 1).bodies;
+}
+
+void expect_forces(Device& device, const Bodies& bodies, const Physics& physics, double float_tolerance,
+                   double double_tolerance) {
+  for (const KernelVariant& kernel : nbody::variants()) {
+    for (const Arithmetic arithmetic : {Arithmetic::float32, Arithmetic::float64}) {
+      if (!kernel.runs_on(device.info()) || (arithmetic == Arithmetic::float64 && !device.info().has_fp64))
+        continue;
+      SCOPED_TRACE(fmt::format("{}, N = {}, {}", kernel.name, bodies.size(),
+                               arithmetic == Arithmetic::float32 ? "float" : "double"));
+      const double tolerance = arithmetic == Arithmetic::float32 ? float_tolerance : double_tolerance;
+      const auto simulation = Simulation::create(device, kernel, arithmetic, bodies, physics);
+      simulation->settle();
+      const auto accelerations = simulation->accelerations();
+      EXPECT_LE(nbody::reference::relative_error(simulation->bodies(), accelerations, physics, 700),
+                tolerance);
+      simulation->forget_forces(true);
+      simulation->settle();
+      EXPECT_EQ(simulation->accelerations(), accelerations) << "asking for the potential changes no force";
+      const nbody::Totals totals = simulation->totals();
+      EXPECT_NEAR(totals.energy(), nbody::reference::energy(bodies, physics),
+                  tolerance * (totals.kinetic - totals.potential));
+    }
+  }
+}
+
+using Gravity = OnEachBackend;
+INSTANTIATE_FOR_BACKENDS(Gravity);
+
+TEST(GravityReference, GivesTheForceWorkedOutByHand) {
+  const Bodies pair{{1}, {250, {3, 0, 0}, {0, 2, 0}}};
+  EXPECT_DOUBLE_EQ(nbody::reference::acceleration(pair, 0, {2, 4})[0], 12);  // 2·250·3 / 5³
+  EXPECT_DOUBLE_EQ(nbody::reference::energy(pair, {2, 4}), 500 - 100);
+  EXPECT_TRUE(std::isnan(nbody::reference::relative_error(pair, {{NAN, 0, 0}, {}}, {2, 4}, 2)));
+}
+
+TEST_P(Gravity, DirectSumsAtAwkwardCounts) {
+  for (const size_t count : {1, 2, 33, 129, 521}) {
+    expect_forces(*device, preset_bodies("plummer", count), {2.5, count % 2 == 0 ? 0 : 0.01},
+                  nbody::kDirectTolerance, 1e-12);
+  }
+}
+
+TEST_P(Gravity, ATreeThatOpensEveryNodeIsTheDirectSum) {
+  for (const size_t count : {1, 7, 33, 129, 517}) {
+    expect_forces(*device, preset_bodies("plummer", count), {1, 0.01, 0, Solver::tree, 0},
+                  nbody::kDirectTolerance, 1e-12);
+  }
+}
+
+TEST_P(Gravity, TheDefaultTreeKeepsItsTolerance) {
+  for (const char* preset : {"galaxies", "collapse"}) {
+    expect_forces(*device, preset_bodies(preset, 2003), {1, 0.02, 0, Solver::tree, nbody::kDefaultTheta},
+                  nbody::kTreeTolerance, nbody::kTreeTolerance);
+  }
+}
+
+TEST_P(Gravity, CoincidentAndMasslessBodiesAndSiUnitsStayFinite) {
+  Bodies bodies(100, {2e30, {1.5e11, 0, 0}, {0, 3e4, 0}});
+  bodies.push_back({0, {-7e11, 1e11, 0}});
+  bodies.push_back({6e24, {0, 4e12, 1e9}});
+  for (const Solver solver : {Solver::direct, Solver::tree}) {
+    expect_forces(*device, bodies, {6.6743e-11, 0, 0, solver, nbody::kDefaultTheta}, nbody::kDirectTolerance,
+                  1e-6);
+  }
+}
+
+TEST_P(Gravity, TheTreesOrderNeverJumps) {
+  std::vector<nbody::Four<float>> lattice;
+  for (int i = 0; i < 32 * 32 * 32; ++i)
+    lattice.push_back(
+        {static_cast<float>(i & 31), static_cast<float>(i >> 5 & 31), static_cast<float>(i >> 10), 1});
+  Buffer<nbody::Four<float>> positions(*device, lattice.size(), "a lattice");
+  positions.upload(lattice);
+  nbody::Tree<float> tree(*device, static_cast<unsigned>(lattice.size()));
+  tree.build(positions, 1, 1);
+  std::vector<uint32_t> order = tree.orders[0].download();
+  for (size_t i = 1; i < order.size(); ++i) {
+    const auto &a = lattice.at(order[i - 1]), &b = lattice.at(order[i]);
+    ASSERT_EQ(std::abs(a.x - b.x) + std::abs(a.y - b.y) + std::abs(a.z - b.z), 1) << i;
+  }
+  std::sort(order.begin(), order.end());
+  EXPECT_EQ(std::adjacent_find(order.begin(), order.end()), order.end());
+}
+
+TEST_P(Gravity, TheFigureEightClosesAndThePlanetsHaveTheirEnergy) {
+  if (!device->info().has_fp64) GTEST_SKIP() << "no double precision";
+  const auto run = [&](const char* preset, double time_step) {
+    auto simulation = Simulation::create(*device, nbody::variants().front(), Arithmetic::float64,
+                                         preset_bodies(preset, 0), {1, 0, time_step});
+    simulation->settle();
+    for (int step = 0; step < 1000; ++step) {
+      simulation->begin_step();
+      simulation->settle();
+    }
+    return simulation->bodies();
+  };
+  const Bodies start = preset_bodies("figure8", 0);
+  const Bodies end = run("figure8", 6.32591398e-3);
+  EXPECT_NEAR(nbody::reference::energy(start, {}), -1.287141992, 1e-8);
+  for (size_t i = 0; i < 9; ++i) EXPECT_NEAR(end[i / 3].position[i % 3], start[i / 3].position[i % 3], 7e-5);
+  EXPECT_NEAR(nbody::reference::energy(preset_bodies("solar", 0), {}), -0.169075164, 1e-9);
+  EXPECT_NEAR(nbody::reference::energy(run("solar", 0.01), {}), -0.169075065, 1e-9);
+}
+
+}  // namespace
+}  // namespace hatviz::test
