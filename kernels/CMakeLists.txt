@@ -1,7 +1,7 @@
 hatviz_library(hatviz_kernels
   SOURCES mandel/colour.cpp mandel/colour_simd.cpp mandel/escape.cpp mandel/escape_simd.cpp mandel/reference.cpp
           mandel/yardstick.cpp
-          nbody/film.cpp nbody/forces_simd.cpp nbody/reference.cpp nbody/simulation.cpp nbody/tree.cpp
+          nbody/compose_simd.cpp nbody/film.cpp nbody/forces_simd.cpp nbody/reference.cpp nbody/simulation.cpp nbody/tree.cpp
           peak/peak.cpp peak/peak_simd.cpp
   PUBLIC hatviz_interop
   PRIVATE PkgConfig::HWY)
@@ -23,5 +23,5 @@ set_source_files_properties(mandel/escape_simd.cpp mandel/reference.cpp PROPERTI
 set_source_files_properties(mandel/yardstick.cpp PROPERTIES
   COMPILE_OPTIONS "${HATVIZ_YARDSTICK_FLAGS};-ffp-contract=fast")
 # Highway includes these again for each instruction set.
-set_source_files_properties(mandel/colour_simd.cpp nbody/forces_simd.cpp peak/peak_simd.cpp PROPERTIES
+set_source_files_properties(mandel/colour_simd.cpp nbody/compose_simd.cpp nbody/forces_simd.cpp peak/peak_simd.cpp PROPERTIES
   SKIP_UNITY_BUILD_INCLUSION ON)

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "kernels/nbody/launch.hpp"
+#include "kernels/nbody/simd.hpp"
 #include "modules/nbody_glow.hpp"
 
 namespace hatviz::nbody {
@@ -111,10 +112,17 @@ void Film::develop(const Simulation::State& state, const Target& target) {
     device_.launch(Kernel(glow, "glow_up"), pixels_of(levels_[i]), pyramid_, levels_[i + 1], levels_[i],
                    static_cast<float>(own_share));
   }
-  device_.launch(Kernel(glow, "glow_compose"), pixels_of(levels_[0]), target.pixels, light_, pyramid_,
-                 trails_, levels_[0], levels_[1], static_cast<float>(exposure_.glow),
-                 static_cast<float>(stamp_),
-                 static_cast<float>(exposure_.trail_steps > 0 ? exposure_.trail_light : 0));
+  const simd::Composition job{target.size,
+                              target.pixels,
+                              light_,
+                              pyramid_,
+                              trails_,
+                              static_cast<float>(exposure_.glow),
+                              static_cast<float>(stamp_),
+                              static_cast<float>(exposure_.trail_steps > 0 ? exposure_.trail_light : 0)};
+  if (device_.info().is_host) return simd::compose(device_, job);
+  device_.launch(Kernel(glow, "glow_compose"), pixels_of(levels_[0]), job.pixels, job.light, job.pyramid,
+                 job.trails, levels_[0], levels_[1], job.glow, job.stamp, job.trail_light);
 }
 
 }  // namespace hatviz::nbody

@@ -88,12 +88,12 @@ KERNEL void glow_compose(GLOBAL unsigned* pixels, GLOBAL const unsigned* __restr
 #pragma unroll
   for (int c = 0; c < 3; ++c) {
     const float hue = (float)(int)(trail >> (3 * c) & 7) * (1.0F / 7);
-    const float sky = c == 2 ? 0.0012F : c == 1 ? 0.0003F : 0.0002F;
+    const float sky = c == 2 ? NBODY_SKY_BLUE : NBODY_SKY_GREY;
     colour[c] = glow * colour[c] + (float)light[3 * at + c] * ((1 - glow) / NBODY_LIGHT_ONE) +
                 faded * hue * hue + sky;
   }
   const float most = max(colour[0], max(colour[1], colour[2]));
-  const float white = 0.05F * most * most;
+  const float white = NBODY_WHITENING * most * most;
   const float gain = 255 * 255 / (1 + most + white);
   unsigned packed = 0xFF000000U;
 #pragma unroll

@@ -18,6 +18,9 @@
 
 #define NBODY_LIGHT_ONE 4096.0F  // light is summed in fixed point, so that the order does not matter
 #define NBODY_STAMPS_PER_FADE 32.0F
+#define NBODY_SKY_GREY 0.00025F
+#define NBODY_SKY_BLUE 0.0012F
+#define NBODY_WHITENING 0.05F
 
 /// What a force launch does: some targets, and whether their potential is wanted too.
 struct NbodyRange {

@@ -1,7 +1,8 @@
-// The tuned CPU versions of the direct sum and the tree walk.
+// The tuned CPU versions of the direct sum, the tree walk and the last pass over the picture.
 #pragma once
 
 #include "kernels/nbody/tree.hpp"
+#include "support/geometry.hpp"
 
 namespace hatviz::nbody::simd {
 
@@ -11,5 +12,13 @@ void sum_directly(Device& device, DeviceSpan forces, DeviceSpan positions, const
                   double softening2);
 void walk(const Tree<float>& tree, DeviceSpan forces, const NbodyRange& range, float softening2);
 void walk(const Tree<double>& tree, DeviceSpan forces, const NbodyRange& range, double softening2);
+
+/// The arguments of glow_compose.
+struct Composition {
+  Size size;
+  DeviceSpan pixels, light, pyramid, trails;
+  float glow, stamp, trail_light;
+};
+void compose(Device& device, const Composition& job);
 
 }  // namespace hatviz::nbody::simd

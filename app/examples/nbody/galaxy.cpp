@@ -74,7 +74,16 @@ Bodies make_sphere(const Sphere& sphere, size_t count, Random& random) {
     return std::sqrt(pressure / sphere.density_shape(r));
   });
   Bodies bodies(count);
-  for (Body& body : bodies) {
+  for (size_t i = 0; i < count; ++i) {
+    Body& body = bodies[i];
+    // A halo's bodies are heavy, and shake the disc. In pairs mirrored in its plane, they do not shake it out
+    // of it.
+    if (i % 2 == 1 && &sphere == &kHalo) {
+      body = bodies[i - 1];
+      body.position[2] = -body.position[2];
+      body.velocity[2] = -body.velocity[2];
+      continue;
+    }
     const double r =
         sphere.scale /
         std::sqrt(std::pow(random.uniform() * sphere.untruncated_share(sphere.edge), -2.0 / 3) - 1);
@@ -148,7 +157,7 @@ void add_galaxy(System& system, size_t count, const GalaxyPlacement& placement, 
     system.tints.insert(is_dark ? system.tints.begin() : system.tints.end(), tints.begin(), tints.end());
     if (is_dark) system.dark += part.size();
   };
-  const size_t halo = count / 5;
+  const size_t halo = count / 8 * 2;
   const size_t bulge = count / 12;
   add(make_sphere(kHalo, halo, random), true, [](const Body&) { return pack_tint(0, 0, 0); });
   add(make_sphere(kBulge, bulge, random), false, [](const Body&) { return pack_tint(0.16, 0.095, 0.04); });

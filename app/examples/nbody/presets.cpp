@@ -21,7 +21,7 @@ System galaxies(size_t count, Random& random) {
   const double x = std::cos(kStartDegrees * pi / 180) / 2;
   const double y = std::sin(kStartDegrees * pi / 180) / 2;
   const Vector3 velocity{-inward * x - along * y, -inward * y + along * x, 0};
-  System system{.radius = 12.5, .softening = kGalaxySoftening, .speed = 0.9};
+  System system{.radius = 11.5, .softening = kGalaxySoftening, .speed = 0.9};
   add_galaxy(system, count - count / 2, {12, 0, {kDistance * x, kDistance * y, 0}, velocity}, random);
   add_galaxy(system, count / 2,
              {38, 40, {-kDistance * x, -kDistance * y, 0}, {-velocity[0], -velocity[1], 0}, {0.5, 0.42, 1}},
@@ -103,7 +103,7 @@ System solar(size_t /*count*/, Random& /*random*/) {
 }
 
 constexpr std::array kPresets{
-    Preset{"galaxies", 40'000, 56, 0.385, 0.08, galaxies},
+    Preset{"galaxies", 40'000, 56, 0.385, 0.1, galaxies},
     Preset{"disc", 30'000, 80, 0.3, 0.06, disc},
     Preset{"plummer", 16'384, 100, 0.005, 0.005, plummer},
     Preset{"collapse", 16'384, 160, 0.01, 0.004, collapse},

@@ -60,7 +60,7 @@ TEST_F(NbodyAtLength, TheDiscStaysADisc) {
   const auto before = shape("0");
   const auto after = shape("250");  // three turns
   EXPECT_NEAR(after.first / before.first, 1, 0.15);
-  EXPECT_LT(after.second / after.first, 0.2);
+  EXPECT_LT(after.second / after.first, 0.12);
 }
 
 TEST_F(Nbody, BitsDependOnTheSeedAndNotOnThreadsRunsOrSnapshots) {
