@@ -49,7 +49,7 @@ int print_help(const Options& options) {
       "  hatviz [EXAMPLE] [FILE] [OPTIONS]              open the window\n"
       "  hatviz --headless [EXAMPLE] [FILE] [OPTIONS]   write EXAMPLE.png; needs no display\n"
       "  hatviz list | devices | bench [EXAMPLE]\n\n"
-      "FILE is a PNG, a bookmark or a JSON report that hatviz wrote; flags override it.\n\n"
+      "FILE is a PNG, bookmark or report that hatviz wrote, or a file of bodies; flags override it.\n\n"
       "Examples:\n");
   for (const ExampleInfo* example : examples()) print_entry(example->name, example->summary);
   fmt::print("\nOptions:\n");
