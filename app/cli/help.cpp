@@ -31,6 +31,10 @@ void print_parameters(const ExampleInfo& example) {
       print_entry(fmt::format("--{}", parameter.name), parameter.help);
       continue;
     }
+    if (parameter.kind == Kind::text) {
+      print_entry(fmt::format("--{} PATH", parameter.name), parameter.help);
+      continue;
+    }
     const char* value = parameter.kind == Kind::choice ? "NAME" : parameter.kind == Kind::integer ? "N" : "X";
     print_entry(fmt::format("--{} {}", parameter.name, value),
                 fmt::format("{} ({}{}{}; default {})", parameter.help, parameter.describe_values(),

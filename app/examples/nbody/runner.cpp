@@ -118,7 +118,7 @@ class Runner final : public Example {
       target_ = target;
     }
     if (run_.step == 0) simulation_->forget_forces(accounting_ = is_live_);
-    begin_timing();
+    if (!is_complete()) begin_timing();
   }
 
   Progress advance(const Budget& budget) override {

@@ -25,12 +25,10 @@ class Lines {
 
   bool next() {
     while (!rest_.empty()) {
-      const auto end = static_cast<size_t>(
-          std::find_if(rest_.begin(), rest_.end(), [](char c) { return c == '\n' || c == '\r'; }) -
-          rest_.begin());
+      const size_t end = line_end();
       line_ = rest_.substr(0, end);
       rest_.remove_prefix(std::min(rest_.size(), end + (rest_.substr(end).starts_with("\r\n") ? 2 : 1)));
-      ++number_;
+      number_ += 1 + static_cast<size_t>(std::count(line_.begin(), line_.end(), '\n'));
       if (line_.find_first_not_of(" \t,;\"\x1A") != std::string_view::npos) return true;
     }
     return false;
@@ -47,6 +45,20 @@ class Lines {
   std::string place() const { return fmt::format("line {}", number_); }
 
  private:
+  /// A cell that opens with a quote may hold line breaks.
+  size_t line_end() const {
+    constexpr size_t kLongestQuotedCell = 1000;
+    size_t end = 0;
+    for (; end < rest_.size() && rest_[end] != '\n' && rest_[end] != '\r'; ++end) {
+      if (rest_[end] != '"' ||
+          (end > 0 && rest_[end - 1] != ',' && rest_[end - 1] != ';' && rest_[end - 1] != '\t'))
+        continue;
+      const size_t length = rest_.substr(end + 1, kLongestQuotedCell).find('"');
+      if (length != std::string_view::npos) end += length + 1;
+    }
+    return end;
+  }
+
   std::string_view rest_;
   std::string_view line_;
   size_t number_ = 0;
@@ -154,20 +166,35 @@ Bodies read_rows(Lines& lines, const std::optional<Columns>& header) {
   const Columns columns = header.value_or(Columns{0, 1, 2, 3, 4, 5, 6});
   const size_t needed = *std::max_element(columns.begin(), columns.end()) + 1;
   const size_t first_width = cells_of(lines.text(), separator).size();
+  char decimal_mark = 0;
   Bodies bodies;
   do {
     const Cells cells = cells_of(lines.text(), separator);
+    if (header && !cells.empty() && (to_lower(cells[0]) == "total" || to_lower(cells[0]) == "sum")) continue;
     if (cells.size() < needed || (!header && cells.size() != needed) ||
         (separator == ' ' && cells.size() != first_width)) {
       throw InputError(fmt::format("{} has {} columns, not {}{}", lines.place(), cells.size(),
                                    header ? std::max(needed, first_width) : needed,
                                    header ? "" : ". Without a header they are mass, x, y, z, vx, vy, vz"));
     }
-    const auto at = [&](size_t column) { return require_number(cells[columns[column]], lines); };
+    const auto at = [&](size_t column) {
+      const std::string_view cell = cells[columns[column]];
+      const double value = require_number(cell, lines);
+      const size_t place = cell.find_first_of(".,");
+      if (place != std::string_view::npos &&
+          std::exchange(decimal_mark, cell[place]) == (cell[place] == '.' ? ',' : '.')) {
+        throw InputError(
+            fmt::format("{} has {}, and earlier numbers use the other of point and comma. Use one, and no "
+                        "thousands separators",
+                        lines.place(), quote(cell)));
+      }
+      return value;
+    };
     bodies.push_back({at(0), {at(1), at(2), at(3)}, {at(4), at(5), at(6)}});
     require_sound(bodies.back(), [&] { return lines.place(); });
     require_count(static_cast<double>(bodies.size()));
   } while (lines.next_with_data());
+  require_count(static_cast<double>(bodies.size()));
   return bodies;
 }
 

@@ -51,7 +51,7 @@ void preview(Workspace& workspace, const Gui::Area& stage) {
   if (layer == nullptr) return;
 
   ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, ImVec2(gui.px(6), gui.px(6)));
-  const Card card("preview", {stage.high, {1, 1}}, ImGuiWindowFlags_NoInputs);
+  const Card card("preview", {stage.high, {1, 1}, size.x + 2 * gui.px(6)}, ImGuiWindowFlags_NoInputs);
   ImGui::PopStyleVar();
   ImGui::Dummy(size);
   gui.mark("preview");

@@ -106,10 +106,11 @@ TEST(BodyFiles, TextOpensAsPeopleSaveIt) {
         "\xEF\xBB\xBFMy 2 bodies\r\n\r\nName;VX;VY;VZ;X;Y;Z;Mass\r\nA "
         "b;4;5;-6;1;2;3;1,5\r\n;;;;;;;\r\nB;10;11;12;0,25;8;9;2\r\n",
         "name;vx;vy;vz;x;y;z;m\n;4;5;-6;1;2;3;1.5\n;10;11;12;0.25;8;9;2;\n",
-        "\"id\",\"pos_x (kpc)\",\"pos_y\",\"pos_z\",\"vel_x\",\"vel_y\",\"vel_z\",\"m\"\n\"a, "
-        "b\",1,2,3,4,5,-6,\"1,5\"\nc,0.25,8,9,10,11,12,2\n",
+        "\"id\",\"pos_x (kpc)\",\"pos_y\",\"pos_z\",\"vel_x\",\"vel_y\",\"vel_z\",\"m\"\n\"a,\n "
+        "b\",1,2,3,4,5,-6,\"1.5\"\nc,0.25,8,9,10,11,12,2\n",
         "# x [m] y [m] z [m] vx vy vz mass\n1 2 3 4 5 -6 1.5\n0.25 8 9 10 11 12 2\n",
         "2\n3\n0.0\n1.5 2\n1 2 3\n0.25 8 9\n4 5 -6\n10 11 12\n",
+        "name,m,x,y,z,vx,vy,vz\na,1.5,1,2,3,4,5,-6\nb,2,0.25,8,9,10,11,12\nTotal,3.5\n",
         "2 0.0\n1.5 1 2 3 4 5 -6\n2 0.25 8 9 10 11 12\n"}) {
     EXPECT_TRUE(parse_bodies(text).system.bodies == two_bodies()) << text;
   }
@@ -132,6 +133,7 @@ TEST(BodyFiles, WhatIsWrongIsNamedWithItsPlace) {
       {"1,5,1,2,3,4,5,6\n", "8 columns"},
       {"16000000\n3\n0\n1\n", "line 1 promises 16000000"},
       {"3 0\n1 1 2 3 4 5 6\n", "promises 3 bodies, and 1 follow"},
+      {"1,500;0.5;0;0;0;0;0\n", "thousands"},
       {"", "no rows"}};
   for (const auto& each : cases)
     EXPECT_THAT([&] { parse_bodies(each.first); }, fails_with<InputError>(each.second));
