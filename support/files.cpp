@@ -123,6 +123,15 @@ std::string read_file(const fs::path& path, size_t limit_bytes) {
       fmt::format("'{}' is larger than the limit of {}", path.string(), format_bytes(limit_bytes)));
 }
 
+std::string read_start(const fs::path& path, size_t bytes) {
+  std::error_code error;
+  if (!fs::is_regular_file(path, error)) return "";
+  std::string start(bytes, '\0');
+  const FileDescriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  start.resize(static_cast<size_t>(std::max<ssize_t>(0, read(file.get(), start.data(), bytes))));
+  return start;
+}
+
 void require_writable(const fs::path& path) {
   require_replaceable(path);
   if (!is_device_or_pipe(path)) const Draft trial(follow_links(path));

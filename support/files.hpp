@@ -31,6 +31,9 @@ class FileDescriptor {
 /// The whole file. Throws InputError if it cannot be read or is larger than `limit_bytes`.
 std::string read_file(const fs::path& path, size_t limit_bytes);
 
+/// Up to that many bytes of a regular file; empty for anything else.
+std::string read_start(const fs::path& path, size_t bytes);
+
 /// Throws the InputError that write_file would, without touching the file.
 void require_writable(const fs::path& path);
 

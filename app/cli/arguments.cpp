@@ -181,7 +181,12 @@ Options parse_arguments(const std::vector<std::string>& arguments, std::string_v
   if (options.command == Command::bench && options.view_is_given) {
     throw InputError("bench measures a fixed problem. To time your own, use --headless with --iterations");
   }
-  options.params = options.example->assign(options.params, values);
+  const Params opened = std::exchange(options.params, options.example->assign(options.params, values));
+  if (opened.find("file") != nullptr && opened["file"] != options.params["file"] &&
+      !opened.is_initial(*opened.find("file"))) {
+    throw InputError(
+        fmt::format("these options would leave '{}' unused. Give the file or them", options.input.string()));
+  }
   options.example->find_kernel(options.kernel);
   options.example->validate(options.scene());
   return options;

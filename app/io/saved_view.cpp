@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <fstream>
-
 #include "app/io/json.hpp"
 #include "app/io/png.hpp"
 #include "support/error.hpp"
@@ -84,9 +82,7 @@ SavedView parse_view(std::string_view bytes) {
 
 SavedView open_document(const fs::path& path, const ExampleInfo* wanted) {
   std::error_code error;
-  std::string start(64, '\0');
-  if (fs::is_regular_file(path, error))
-    std::ifstream(path).read(start.data(), static_cast<std::streamsize>(start.size()));
+  const std::string start = read_start(path, 64);
   const size_t first = start.find_first_not_of(std::string_view("\xEF\xBB\xBF\xFF\xFE \t\r\n\0", 10));
   const bool is_json =
       first != std::string::npos && start[first] == '{' && start.find('"') != std::string::npos;

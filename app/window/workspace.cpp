@@ -197,9 +197,12 @@ void Workspace::perform(Action action) {
       }
       return;
     case Action::copy_command:
-      ImGui::SetClipboardText(command_for(session.example(), scene()).c_str());
-      notices.say("Copied the command that renders this view");
-      return;
+      try {
+        ImGui::SetClipboardText(command_for(session.example(), scene()).c_str());
+        return notices.say("Copied the command that renders this view");
+      } catch (const InputError& error) {  // a file that the view names has changed
+        return notices.complain(error.what());
+      }
     case Action::dismiss:
       if (!ImGui::IsPopupOpen("", ImGuiPopupFlags_AnyPopup)) wants_full_screen = false;
       show_help = false;

@@ -18,8 +18,8 @@ static inline __device__ unsigned thread_number() {
 
 /// Adds the source's pull: 12 instructions and a reciprocal square root. `softening2` is never quite 0, so a
 /// body at no distance pulls with 0 times something finite.
-static __device__ struct Quad pull(struct Quad sum, struct Quad target, struct Quad source, REAL softening2,
-                                   bool with_potential) {
+static inline __device__ struct Quad pull(struct Quad sum, struct Quad target, struct Quad source,
+                                          REAL softening2, bool with_potential) {
   const REAL x = source.x - target.x;
   const REAL y = source.y - target.y;
   const REAL z = source.z - target.z;
@@ -33,7 +33,7 @@ static __device__ struct Quad pull(struct Quad sum, struct Quad target, struct Q
   return sum;
 }
 
-static __device__ struct Quad added(struct Quad a, struct Quad b) {
+static inline __device__ struct Quad added(struct Quad a, struct Quad b) {
   const struct Quad sum = {a.x + b.x, a.y + b.y, a.z + b.z, a.w + b.w};
   return sum;
 }

@@ -90,6 +90,7 @@ TEST_P(Gravity, CoincidentAndMasslessBodiesAndSiUnitsStayFinite) {
 
 TEST_P(Gravity, TheTreesOrderNeverJumps) {
   std::vector<nbody::Four<float>> lattice;
+  lattice.reserve(32 * 32 * 32);
   for (int i = 0; i < 32 * 32 * 32; ++i)
     lattice.push_back(
         {static_cast<float>(i & 31), static_cast<float>(i >> 5 & 31), static_cast<float>(i >> 10), 1});

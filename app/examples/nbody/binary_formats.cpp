@@ -158,8 +158,8 @@ auto snapshot_numbers(SystemType& system, PhysicsType& physics) {
                     &physics.softening, &physics.time_step, &physics.theta};
 }
 
-Loaded parse_snapshot(std::string_view file) {
-  ByteReader in{file, std::endian::little, kSnapshotMagic.size()};
+/// Gives a system without bodies, and their number.
+std::pair<Loaded, uint32_t> parse_snapshot_header(ByteReader& in) {
   if (const auto version = in.read<uint32_t>(); version != kSnapshotVersion) {
     throw InputError(fmt::format("it is a snapshot of version {}, and this hatviz reads {}. Update hatviz",
                                  version, kSnapshotVersion));
@@ -174,6 +174,15 @@ Loaded parse_snapshot(std::string_view file) {
     is_sound &= std::isfinite(*number = in.read<double>());
   if (!is_sound || system.radius <= 0 || system.speed <= 0)
     throw InputError("the snapshot's header is damaged");
+  system.softening = recipe.physics.softening;
+  system.time_step = recipe.physics.time_step;
+  return {Loaded{std::move(system), recipe}, count};
+}
+
+Loaded parse_snapshot(std::string_view file) {
+  ByteReader in{file, std::endian::little, kSnapshotMagic.size()};
+  auto [loaded, count] = parse_snapshot_header(in);
+  System& system = loaded.system;
   in.require(count * kSnapshotBodyBytes, fmt::format("its {} bodies", count));
   require_count(count);
   system.bodies.reserve(count);
@@ -181,9 +190,7 @@ Loaded parse_snapshot(std::string_view file) {
     system.bodies.push_back(in.body(8, i));
     system.tints.push_back(in.read<uint32_t>());
   }
-  system.softening = recipe.physics.softening;
-  system.time_step = recipe.physics.time_step;
-  return {std::move(system), recipe};
+  return std::move(loaded);
 }
 
 std::string encode_snapshot(const System& system, const Recipe& recipe) {
@@ -276,11 +283,21 @@ Loaded load_bodies(const fs::path& path) {
   }
 }
 
+std::optional<Recipe> peek_recipe(const fs::path& path) {
+  constexpr size_t kHeaderBytes = 120;
+  const std::string start = read_start(path, kHeaderBytes);
+  if (start.size() < kHeaderBytes || !start.starts_with(kSnapshotMagic)) return std::nullopt;
+  ByteReader in{start, std::endian::little, kSnapshotMagic.size()};
+  return parse_snapshot_header(in).first.recipe;
+}
+
 void require_save_extension(const fs::path& path) {
   encoder_for(path);
 }
 
 std::string encode_bodies(const System& system, const Recipe& recipe, const fs::path& path) {
+  for (const Body& body : system.bodies)
+    require_sound(body, [] { return "the run has blown up, and is not saved: a body"; });
   return encoder_for(path)(system, recipe);
 }
 

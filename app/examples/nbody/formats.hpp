@@ -24,6 +24,8 @@ struct Loaded {
 /// By content.
 Loaded parse_bodies(std::string_view file);
 Loaded load_bodies(const fs::path& path);
+/// From the header alone; nothing if the file is no snapshot.
+std::optional<Recipe> peek_recipe(const fs::path& path);
 /// A table, or NEMO's text.
 System parse_text_bodies(std::string_view file);
 /// Refuses what is not finite, and a negative mass. `place` is called only then.

@@ -21,8 +21,29 @@ std::span<const Place> places() {
   return table;
 }
 
-void follow_preset(Params& params, const Assignments& assigned) {
-  if (assigned.size() == 1 && assigned[0].first == "preset") params.reset("file");
+/// A preset takes the place of a file, and a snapshot brings its physics.
+void follow_source(Params& params, const Assignments& assigned) {
+  const auto given = [&](std::string_view name) {
+    return std::any_of(assigned.begin(), assigned.end(),
+                       [&](const auto& value) { return value.first == name; });
+  };
+  const auto suggest = [&](std::string_view name, const Value& value) {
+    if (!given(name)) params.set(name, to_text(value));
+  };
+  const std::string file = params.get<std::string>("file");
+  if (given("preset") && !given("file") && !file.empty()) {
+    params.reset("file");
+    suggest("gravity", 1.0);
+    for (const char* name : {"softening", "dt"}) suggest(name, Auto{});
+  }
+  const std::optional<Recipe> recipe = given("file") ? peek_recipe(file) : std::nullopt;
+  if (!recipe) return;
+  suggest("gravity", recipe->physics.gravity);
+  suggest("softening", recipe->physics.softening);
+  suggest("dt", recipe->physics.time_step);
+  suggest("theta", recipe->physics.theta);
+  suggest("solver", recipe->physics.solver == Solver::tree ? "tree" : "direct");
+  suggest("precision", recipe->arithmetic == Arithmetic::float64 ? "double" : "float");
 }
 
 Params for_window(Params params, const DeviceInfo& device) {
@@ -42,19 +63,9 @@ Params for_window(Params params, const DeviceInfo& device) {
 }
 
 Assignments open_bodies(const fs::path& path) {
-  const std::optional<Recipe> recipe = load_bodies(path).recipe;
+  load_bodies(path);  // so that a bad file is refused before it replaces anything
   std::error_code error;
-  Assignments values{{"file", fs::absolute(path, error).string()}};
-  if (!recipe) return values;
-  const Physics& physics = recipe->physics;
-  values.insert(values.end(),
-                {{"gravity", to_text(physics.gravity)},
-                 {"softening", to_text(physics.softening)},
-                 {"dt", to_text(physics.time_step)},
-                 {"theta", to_text(physics.theta)},
-                 {"solver", physics.solver == Solver::tree ? "tree" : "direct"},
-                 {"precision", recipe->arithmetic == Arithmetic::float64 ? "double" : "float"}});
-  return values;
+  return {{"file", fs::absolute(path, error).string()}};
 }
 
 }  // namespace
@@ -131,7 +142,7 @@ const ExampleInfo& info() {
       .places = places(),
       .navigator = &navigator(),
       .create = make_runner,
-      .follow = follow_preset,
+      .follow = follow_source,
       .validate = [](const Scene& /*scene*/) {},
       .caveat = [](const Scene& /*scene*/) { return std::string(); },
       .animates = [](const Params& /*params*/) { return true; },

@@ -16,6 +16,7 @@ namespace {
 constexpr int64_t kStepsPerAccount = 8;  ///< in the window; the potential makes a step half as dear again
 constexpr size_t kAccountsKept = 240;
 constexpr double kCatchUpPictureMs = 120;
+constexpr double kAlarmingDrift = 0.05;
 constexpr double kTrailFades = 8;  ///< after so many, a trail is black
 
 /// A run, apart from the device that it is on.
@@ -27,6 +28,7 @@ struct Run {
   std::optional<Totals> first{};
   Totals last{};
   int64_t last_step = -1;
+  std::string hint{};  ///< about a file's units
   Trace energy{"Energy drift"};
   Trace momentum{"Momentum drift"};
 };
@@ -82,8 +84,10 @@ class Runner final : public Example {
     const double steps =
         number_or(params, "steps", is_preset ? find_preset(params.get<std::string>("preset")).steps : 0);
     target_ = static_cast<int64_t>(steps) + std::llround(scene.time * kStepsPerSecond);
-    // A file's time step is fitted to G, so a new G fits it again. Its bodies go on as they are.
-    const bool is_new = !run_.system || starts_again(run_.origin, params) || target_ < run_.step;
+    // A file's time step is fitted to G, so a new G fits it again. Its bodies go on, unless the old G was
+    // wrong for them.
+    const bool is_new = !run_.system || starts_again(run_.origin, params) || target_ < run_.step ||
+                        (!run_.hint.empty() && run_.origin["gravity"] != params["gravity"]);
     if (is_new) {
       simulation_.reset();
       carried_.reset();
@@ -171,10 +175,11 @@ class Runner final : public Example {
                       {"energy_drift", "", run_.energy.values.back()},
                       {"momentum_drift", "", run_.momentum.values.back()}};
     result.traces = {run_.energy, run_.momentum};
-    if (!run_.origin.get<std::string>("file").empty())
-      result.remark = hint_about_units(*run_.first, physics.gravity);
-    if (!std::isfinite(run_.last.energy()))
-      result.remark = "the energy is no longer finite. Use a smaller --dt, or some --softening";
+    result.remark = run_.hint;
+    if (result.remark.empty() && !(std::abs(run_.energy.values.back()) < kAlarmingDrift)) {
+      result.remark =
+          "the energy has drifted by more than 5%. Use a smaller --dt, or more --softening, and start again";
+    }
     return result;
   }
 
@@ -283,6 +288,8 @@ class Runner final : public Example {
     const Totals now = simulation_->totals();
     if (!run_.first) {
       run_.first = now;
+      if (run_.step == 0 && !run_.origin.get<std::string>("file").empty())
+        run_.hint = hint_about_units(now, recipe_.physics.gravity);
       run_.energy.values.clear();
       run_.momentum.values.clear();
     }

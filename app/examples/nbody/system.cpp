@@ -80,17 +80,17 @@ void fit(System& system, double gravity) {
   const auto or_one = [](double value) { return value > 0 ? value : 1; };
   system.centre = mean.position;
   system.radius = or_one(is_few ? 1.25 * percentile(radii, 1) : 1.1 * percentile(luminous_radii, 0.9));
-  const double inner = std::max(percentile(luminous_radii, 0.5), system.radius / 100);
+  const double inner = std::max(percentile(luminous_radii, 0.5), system.radius / (is_few ? 8 : 100));
   const double middle = std::max(percentile(radii, 0.5), inner);
   system.speed = or_one(std::max(percentile(speeds, 0.5), std::sqrt(gravity * mean.mass / (4 * middle))));
   system.softening =
       inner * (bodies.size() <= 10 ? 1e-4 : 0.25 / std::cbrt(static_cast<double>(bodies.size())));
-  system.time_step = std::max(system.softening / 2, inner / 200) / system.speed;
+  system.time_step = (is_few ? inner / 20 : std::max(system.softening / 2, inner / 200)) / system.speed;
   for (size_t i = 0; is_few && i < bodies.size(); ++i) {  // a hundred steps to a radian of the tightest orbit
     for (size_t j = 0; j < i; ++j) {
-      const double distance = std::max(apart(bodies[i].position, bodies[j].position), inner / 100);
+      const double distance = std::max(apart(bodies[i].position, bodies[j].position), system.softening);
       const double pull = gravity * (bodies[i].mass + bodies[j].mass);
-      if (pull > 0)
+      if (pull > 0 && bodies[i].position != bodies[j].position)
         system.time_step = std::min(system.time_step, distance * std::sqrt(distance / pull) / 100);
     }
   }

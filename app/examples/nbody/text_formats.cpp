@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "app/examples/nbody/formats.hpp"
 #include "support/error.hpp"
@@ -13,6 +14,11 @@ namespace {
 
 using Cells = std::vector<std::string_view>;
 using Columns = std::array<size_t, 7>;
+
+struct Header {
+  Columns columns;
+  size_t width;
+};
 
 constexpr std::array<std::string_view, 7> kColumnNames{"mass", "x", "y", "z", "vx", "vy", "vz"};
 constexpr size_t kNoColumn = SIZE_MAX;
@@ -33,7 +39,14 @@ class Lines {
     }
     return false;
   }
-  bool is_comment() const { return trim(line_).find_first_of("#%!") == 0 || trim(line_).starts_with("//"); }
+  bool is_comment() const {
+    const std::string_view line = trim(line_);
+    for (const std::string_view spreadsheet_error :
+         {"#N/A", "#DIV/0!", "#REF!", "#VALUE!", "#NAME?", "#NUM!"}) {
+      if (line.starts_with(spreadsheet_error)) return false;
+    }
+    return line.find_first_of("#%!") == 0 || line.starts_with("//");
+  }
   bool next_with_data() {
     while (next()) {
       if (!is_comment()) return true;
@@ -126,10 +139,14 @@ size_t column_named(std::string_view cell) {
     if (is_one_of({"", "r", "pos", "position"})) return 1 + k;
     if (is_one_of({"v", "vel", "velocity"})) return 4 + k;
   }
-  return kNoColumn;
+  const size_t unit = cell.rfind('_');  // as in vx_kms
+  static const std::set<std::string> units{"kg", "g",   "msun", "m", "cm", "km", "au",
+                                           "pc", "kpc", "mpc",  "s", "ms", "kms"};
+  return unit < 16 && units.contains(to_lower(cell.substr(unit + 1))) ? column_named(cell.substr(0, unit))
+                                                                      : kNoColumn;
 }
 
-std::optional<Columns> header_in(const Lines& lines) {
+std::optional<Header> header_in(const Lines& lines) {
   std::string_view line = lines.text();
   if (lines.is_comment()) line.remove_prefix(std::min(line.size(), line.find_first_not_of("#%!/ ")));
   const char separator =
@@ -148,11 +165,12 @@ std::optional<Columns> header_in(const Lines& lines) {
     columns[column] = i;
   }
   const auto missing = std::count(columns.begin(), columns.end(), kNoColumn);
-  if (missing == 0) return columns;
+  if (missing == 0) return Header{columns, cells.size()};
   if (missing > 4 || lines.is_comment()) return std::nullopt;
   const auto first =
       static_cast<size_t>(std::find(columns.begin(), columns.end(), kNoColumn) - columns.begin());
-  throw InputError(fmt::format("the header on {} has no column for {}", lines.place(), kColumnNames[first]));
+  throw InputError(fmt::format("the header on {} has no column for {}. Name them mass, x, y, z, vx, vy, vz",
+                               lines.place(), kColumnNames[first]));
 }
 
 double require_number(std::string_view cell, const Lines& lines) {
@@ -161,20 +179,38 @@ double require_number(std::string_view cell, const Lines& lines) {
 }
 
 /// From the present line on.
-Bodies read_rows(Lines& lines, const std::optional<Columns>& header) {
+Bodies read_rows(Lines& lines, const std::optional<Header>& header) {
   const char separator = separator_of(lines.text());
-  const Columns columns = header.value_or(Columns{0, 1, 2, 3, 4, 5, 6});
-  const size_t needed = *std::max_element(columns.begin(), columns.end()) + 1;
   const size_t first_width = cells_of(lines.text(), separator).size();
+  Header layout = header.value_or(Header{{0, 1, 2, 3, 4, 5, 6}, 7});
+  if (header && first_width == layout.width + 1 &&
+      lines.text().starts_with('"')) {  // R's row names have no heading
+    for (size_t& column : layout.columns) ++column;
+    ++layout.width;
+  }
+  const Columns& columns = layout.columns;
+  const size_t needed = *std::max_element(columns.begin(), columns.end()) + 1;
+  // Under a header whose first column is a name, "#1,…" might be a body or a body left out.
+  const auto next_row = [&] {
+    while (lines.next()) {
+      if (!lines.is_comment()) return true;
+      const bool has_names = std::find(columns.begin(), columns.end(), 0) == columns.end();
+      if (has_names && separator != ' ' && trim(lines.text()).find(' ') != 1 &&
+          cells_of(lines.text(), separator).size() == layout.width) {
+        throw InputError(lines.place() +
+                         " may be a body or a comment. Put its name in quotes, or a blank after the mark");
+      }
+    }
+    return false;
+  };
   char decimal_mark = 0;
   Bodies bodies;
   do {
     const Cells cells = cells_of(lines.text(), separator);
     if (header && !cells.empty() && (to_lower(cells[0]) == "total" || to_lower(cells[0]) == "sum")) continue;
-    if (cells.size() < needed || (!header && cells.size() != needed) ||
+    if (cells.size() < needed || cells.size() > layout.width ||
         (separator == ' ' && cells.size() != first_width)) {
-      throw InputError(fmt::format("{} has {} columns, not {}{}", lines.place(), cells.size(),
-                                   header ? std::max(needed, first_width) : needed,
+      throw InputError(fmt::format("{} has {} columns, not {}{}", lines.place(), cells.size(), layout.width,
                                    header ? "" : ". Without a header they are mass, x, y, z, vx, vy, vz"));
     }
     const auto at = [&](size_t column) {
@@ -193,7 +229,7 @@ Bodies read_rows(Lines& lines, const std::optional<Columns>& header) {
     bodies.push_back({at(0), {at(1), at(2), at(3)}, {at(4), at(5), at(6)}});
     require_sound(bodies.back(), [&] { return lines.place(); });
     require_count(static_cast<double>(bodies.size()));
-  } while (lines.next_with_data());
+  } while (next_row());
   require_count(static_cast<double>(bodies.size()));
   return bodies;
 }
@@ -261,7 +297,7 @@ System parse_text_bodies(std::string_view file) {
   if (file.substr(0, 4096).find('\0') != std::string_view::npos)
     throw InputError("it is not Tipsy, Gadget-2, a snapshot or text");
 
-  std::optional<Columns> header;
+  std::optional<Header> header;
   for (Lines lines(file); lines.next();) {
     if (const auto columns = header_in(lines)) {
       header = columns;

@@ -111,6 +111,7 @@ TEST(BodyFiles, TextOpensAsPeopleSaveIt) {
         "# x [m] y [m] z [m] vx vy vz mass\n1 2 3 4 5 -6 1.5\n0.25 8 9 10 11 12 2\n",
         "2\n3\n0.0\n1.5 2\n1 2 3\n0.25 8 9\n4 5 -6\n10 11 12\n",
         "name,m,x,y,z,vx,vy,vz\na,1.5,1,2,3,4,5,-6\nb,2,0.25,8,9,10,11,12\nTotal,3.5\n",
+        "mass_kg x_au y z vx_km_s vy vz\n\"1\" 1.5 1 2 3 4 5 -6\n\"2\" 2 0.25 8 9 10 11 12\n",
         "2 0.0\n1.5 1 2 3 4 5 -6\n2 0.25 8 9 10 11 12\n"}) {
     EXPECT_TRUE(parse_bodies(text).system.bodies == two_bodies()) << text;
   }
@@ -134,6 +135,9 @@ TEST(BodyFiles, WhatIsWrongIsNamedWithItsPlace) {
       {"16000000\n3\n0\n1\n", "line 1 promises 16000000"},
       {"3 0\n1 1 2 3 4 5 6\n", "promises 3 bodies, and 1 follow"},
       {"1,500;0.5;0;0;0;0;0\n", "thousands"},
+      {"m,x,y,z,vx,vy,vz\n1,0,0,0,0,0,0\n#N/A,1,0,0,0,0,0\n", "line 3 has '#N/A'"},
+      {"id,m,x,y,z,vx,vy,vz\na,1,0,0,0,0,0,0\n#2,1,1,0,0,0,0,0\n", "a body or a comment"},
+      {"m x y z vx vy vz\n9 1 0 0 0 0 0 0\n", "8 columns, not 7"},
       {"", "no rows"}};
   for (const auto& each : cases)
     EXPECT_THAT([&] { parse_bodies(each.first); }, fails_with<InputError>(each.second));

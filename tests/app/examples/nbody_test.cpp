@@ -71,7 +71,8 @@ TEST_F(Nbody, BitsDependOnTheSeedAndNotOnThreadsRunsOrSnapshots) {
     EXPECT_TRUE(contents_of(folder / "whole.snap") == contents_of(folder / "again.snap")) << setup;
     EXPECT_TRUE(contents_of(folder / "whole.ppm") == contents_of(folder / "again.ppm")) << setup;
     report(start + " --steps 2 --save part.snap");
-    report("part.snap --steps 4 --save rest.snap --output rest.ppm");
+    report(std::string(setup.ends_with("double") ? "nbody --file " : "") +
+           "part.snap --steps 4 --save rest.snap --output rest.ppm");
     EXPECT_TRUE(saved("rest.snap").bodies == saved("whole.snap").bodies) << setup;
     EXPECT_TRUE(contents_of(folder / "whole.ppm") == contents_of(folder / "rest.ppm")) << setup;
     report(start + " --steps 6 --seed 2 --save other.snap");
@@ -97,9 +98,18 @@ TEST_F(Nbody, AFileAloneSelectsItAndGetsAHintAboutUnits) {
               ElementsAre("acceleration.npy", "mass.npy", "position.npy", "velocity.npy"));
   EXPECT_THAT(report("pair --gravity 40000")["warnings"], IsEmpty());
   for (const char* words :
-       {"pair --save x.txt", "pair --json pair", "mandel pair", "mandel --save x.csv", "nbody --size 0"}) {
+       {"pair --save x.txt", "pair --json pair", "mandel pair", "mandel --save x.csv", "nbody --size 0",
+        "pair --preset disc", "nbody --size 50 --dt 1e30 --steps 5 --save x.snap"}) {
     EXPECT_EQ(hatviz(words).status, 2) << words;
   }
+}
+
+TEST_F(Nbody, APlanetGetsHundredsOfStepsToAnOrbit) {
+  write_file(folder / "planet", "1 0 0 0 0 0 0\n1e-6 1 0 0 0 1 0\n");
+  const double steps = 6.283 / report("planet")["result"]["dt"].get<double>();
+  EXPECT_GT(steps, 300);
+  EXPECT_LT(steps, 3000);
+  EXPECT_THAT(report("nbody --size 100 --dt 5 --steps 9")["warnings"].dump(), HasSubstr("has drifted"));
 }
 
 using NbodyPictures = OnEachBackend;
