@@ -1,5 +1,5 @@
 hatviz_library(hatviz_example_interface
-  SOURCES examples/decimal.cpp examples/example.cpp examples/parameter.cpp
+  SOURCES examples/decimal.cpp examples/example.cpp examples/parameter.cpp examples/workbench.cpp
   PUBLIC hatviz_interop
   PRIVATE PkgConfig::MPFR)
 
@@ -11,8 +11,12 @@ hatviz_library(hatviz_examples
           examples/nbody/bench.cpp examples/nbody/binary_formats.cpp examples/nbody/camera.cpp examples/nbody/galaxy.cpp
           examples/nbody/nbody.cpp examples/nbody/presets.cpp examples/nbody/runner.cpp examples/nbody/system.cpp
           examples/nbody/text_formats.cpp
+          examples/shaders/bench.cpp examples/shaders/build.cpp examples/shaders/channels.cpp examples/shaders/check.cpp
+          examples/shaders/controls.cpp examples/shaders/document.cpp examples/shaders/export_format.cpp
+          examples/shaders/file_format.cpp examples/shaders/inputs.cpp examples/shaders/media.cpp
+          examples/shaders/runner.cpp examples/shaders/shaders.cpp examples/shaders/stand_ins.cpp
   PUBLIC hatviz_example_interface
-  PRIVATE hatviz_kernels)
+  PRIVATE hatviz_kernels hatviz_shaders nlohmann_json::nlohmann_json PkgConfig::STB)
 
 hatviz_library(hatviz_io
   SOURCES io/bookmarks.cpp io/image.cpp io/json.cpp io/npy.cpp io/png.cpp io/saved_view.cpp io/settings.cpp
@@ -32,11 +36,12 @@ hatviz_library(hatviz_headless
 
 hatviz_library(hatviz_window
   SOURCES window/actions.cpp window/capture.cpp window/chores.cpp window/notices.cpp window/probe.cpp
-          window/screenshots.cpp window/session.cpp window/window.cpp window/workspace.cpp
+          window/screenshots.cpp window/session.cpp window/studio.cpp window/window.cpp window/workspace.cpp
           window/engine/engine.cpp window/engine/picture.cpp window/engine/timings.cpp window/engine/worker.cpp
           window/gui/gui.cpp window/gui/icons.cpp window/gui/input.cpp window/gui/panel_painter.cpp
           window/gui/theme.cpp window/gui/widgets.cpp
-          window/panels/canvas.cpp window/panels/device.cpp window/panels/examples.cpp window/panels/file_dialog.cpp
+          window/panels/canvas.cpp window/panels/controls.cpp window/panels/device.cpp window/panels/editor.cpp
+          window/panels/examples.cpp window/panels/file_dialog.cpp window/panels/gallery.cpp
           window/panels/help.cpp window/panels/layout.cpp window/panels/messages.cpp window/panels/parameters.cpp
           window/panels/timings.cpp window/panels/toolbar.cpp window/panels/traces.cpp
           window/platform/desktop_window.cpp window/platform/exit_watch.cpp
@@ -45,7 +50,7 @@ hatviz_library(hatviz_window
 target_compile_definitions(hatviz_window PUBLIC GLFW_INCLUDE_NONE)
 hatviz_embed(hatviz_window font_text "${HATVIZ_FONT_TEXT}")
 hatviz_embed(hatviz_window font_strong "${HATVIZ_FONT_STRONG}")
-hatviz_embed(hatviz_window font_mono "${HATVIZ_FONT_MONO}")
+hatviz_embed(hatviz_examples font_mono "${HATVIZ_FONT_MONO}")  # also the stand-in for a shader's font texture
 
 add_executable(hatviz main.cpp)
 target_link_libraries(hatviz PRIVATE hatviz_headless hatviz_window)

@@ -1,6 +1,7 @@
 // Parses the command line and hands over to a front end.
 #include <csignal>
 #include <cstdio>
+#include <cstdlib>
 #include <new>
 
 #include "app/cli/commands.hpp"
@@ -9,6 +10,7 @@
 #include "app/window/capture.hpp"
 #include "app/window/window.hpp"
 #include "interop/opencl/opencl_device.hpp"
+#include "support/background.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 
@@ -38,7 +40,7 @@ int run_example(Options options) {
 
 int run(const std::vector<std::string>& arguments) {
   const Options options = parse_arguments(arguments, environment("HAT"));
-  opencl::provide_cache_folder();
+  opencl::prepare_for_pocl();
   switch (options.command) {
     case Command::run:
       return run_example(options);
@@ -48,6 +50,8 @@ int run(const std::vector<std::string>& arguments) {
       return list_devices(options);
     case Command::bench:
       return run_benchmarks(options);
+    case Command::compile:
+      return compile_code(options);
     case Command::help:
       return print_help(options);
     case Command::hat_help:
@@ -64,14 +68,9 @@ int fail(ExitStatus status, const char* message) noexcept {
   return status;
 }
 
-}  // namespace
-}  // namespace hatviz
-
-int main(int argc, char** argv) {
-  using namespace hatviz;
-  std::signal(SIGXFSZ, SIG_IGN);  // a file-size limit is then an ordinary write error
+int run_and_report(const std::vector<std::string>& arguments) {
   try {
-    const int status = run({argv + 1, argv + argc});
+    const int status = run(arguments);
     return std::fflush(stdout) == 0 ? status : fail(kExitBadInput, "cannot write to standard output");
   } catch (const InputError& error) {
     return fail(kExitBadInput, error.what());
@@ -80,4 +79,14 @@ int main(int argc, char** argv) {
   } catch (const std::exception& error) {
     return fail(kExitBackendFailed, error.what());
   }
+}
+
+}  // namespace
+}  // namespace hatviz
+
+int main(int argc, char** argv) {
+  std::signal(SIGXFSZ, SIG_IGN);  // a file-size limit is then an ordinary write error
+  const int status = hatviz::run_and_report({argv + 1, argv + argc});
+  if (hatviz::is_background_busy()) std::_Exit(status);
+  return status;
 }

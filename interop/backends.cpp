@@ -7,6 +7,7 @@
 
 #include "interop/cpu/cpu_device.hpp"
 #include "interop/cuda_config.hpp"
+#include "interop/gl/gl_device.hpp"
 #include "interop/opencl/opencl_device.hpp"
 #include "interop/surroundings.hpp"
 #include "support/error.hpp"
@@ -14,6 +15,7 @@
 
 #if HATVIZ_WITH_CUDA
 #include "interop/cuda/cuda_device.hpp"
+#include "interop/cuda/nvrtc.hpp"
 #include "interop/emu/emu.hpp"
 #endif
 
@@ -46,7 +48,16 @@ constexpr std::array kBackends{
     Backend{"opencl", "any OpenCL 1.2 device", opencl::list_devices, opencl::open_device, nullptr},
     Backend{"cpu", "SIMD and threads on this processor", cpu::list_devices, cpu::open_device, nullptr},
     HATVIZ_CUDA_BACKEND(emu::driver)("emu", "the CUDA path on a strict emulated driver, for debugging"),
+    Backend{"gl", "OpenGL fragment shaders, for the shaders example", gl::list_devices, gl::open_device,
+            nullptr},
 };
+
+/// In the order that `auto` prefers; it never takes emu.
+std::vector<std::string> backends_for(Work work) {
+  if (work == Work::glsl) return {"cuda", "gl", "opencl"};
+  if (work == Work::kernel_source) return {"cuda", "opencl"};
+  return {"cuda", "opencl", "cpu", "emu"};
+}
 
 std::shared_ptr<Device> open_on(const Backend& backend, const DeviceRequest& request,
                                 std::span<const DisplayDevice> display, bool gpu_only) {
@@ -118,27 +129,45 @@ OpenedDevice open_device(const DeviceRequest& request, std::span<const DisplayDe
                          std::span<const Backend> table) {
   OpenedDevice opened;
   const bool automatic = request.backend == "auto";
-  for (const std::string_view name : {"cuda", "opencl"}) {
-    if (!automatic) break;
+  std::vector<std::string> names = backends_for(request.work);
+  std::erase(names, "emu");
+  if (!automatic) names = {std::string(find_in(table, request.backend).name)};
+  for (const std::string& name : names) {
     try {
+      const bool gpu_only = automatic && name == "opencl" && request.work == Work::built_in_kernels;
       // Loading the OpenCL platforms can pull in all of LLVM, for nothing on a machine without a GPU.
-      if (name == "opencl" && !has_gpu_device_node())
-        throw BackendError("this machine has no GPU device node");
-      opened.device = open_on(find_in(table, name), request, display, name == "opencl");
+      if (gpu_only && !has_gpu_device_node()) throw BackendError("this machine has no GPU device node");
+      if (name == "cuda")
+        find_in(table, name).list();  // a missing driver is the better reason, and the quicker found
+      if (const std::string why = obstacle_to(request.work, name); !why.empty()) throw BackendError(why);
+      opened.device = open_on(find_in(table, name), request, display, gpu_only);
       return opened;
     } catch (const BackendError& error) {
       opened.passed_over.push_back(fmt::format("{}: {}", name, error.what()));
     }
   }
-  const Backend& backend = find_in(table, automatic ? "cpu" : request.backend);
-  try {
-    opened.device = open_on(backend, request, display, false);
-  } catch (const BackendError& error) {
-    opened.passed_over.push_back(fmt::format("{}: {}", backend.name, error.what()));
-    throw BackendError("cannot use " + join(opened.passed_over, "; nor ") +
-                       (automatic ? "" : ". --backend auto takes one that works"));
-  }
-  return opened;
+  throw BackendError("cannot use " + join(opened.passed_over, "; nor ") +
+                     (automatic ? "" : ". --backend auto takes one that works"));
+}
+
+std::string obstacle_to(Work work, std::string_view backend) {
+  constexpr std::array kSubjects{"this example runs", "shaders run", "a .cu file runs"};
+  const std::vector<std::string> able = backends_for(work);
+  if (std::find(able.begin(), able.end(), backend) == able.end())
+    return fmt::format("{} only on {}", kSubjects.at(static_cast<size_t>(work)), join(able, ", "));
+#if HATVIZ_WITH_CUDA
+  if (backend == "cuda" && work != Work::built_in_kernels) return cuda::nvrtc_problem();
+#endif
+  return "";
+}
+
+std::string compile_for_cuda([[maybe_unused]] const ProgramSource& source,
+                             [[maybe_unused]] int architecture) {
+#if HATVIZ_WITH_CUDA
+  return cuda::compile_with_nvrtc({source.name, source.text, architecture, source.is_shader});
+#else
+  throw BackendError(fmt::format("this build has no CUDA ({})", cuda_build_problem()));
+#endif
 }
 
 std::string_view cuda_build_problem() {

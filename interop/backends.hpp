@@ -11,12 +11,18 @@
 
 namespace hatviz {
 
+/// What a device is wanted for.
+enum class Work { built_in_kernels, glsl, kernel_source };
+/// Why the back end cannot do that, and which can; empty if it can.
+std::string obstacle_to(Work work, std::string_view backend);
+
 struct DeviceRequest {
   std::string backend = "auto";
   std::optional<int> index;  ///< without one: the display's device, else the best
   int threads = 0;           ///< for cpu; 0 is all
   uint64_t seed = 1;         ///< for emu's order of threads and blocks
   Tracing tracing;
+  Work work = Work::built_in_kernels;
 };
 
 struct Backend {
@@ -55,10 +61,15 @@ struct OpenedDevice {
       passed_over;  ///< "cuda: …" for each back end that `auto` preferred and could not have
 };
 
-/// `auto` takes CUDA, else an OpenCL GPU, else the CPU. A named back end is opened or throws BackendError.
+/// `auto` takes CUDA, else an OpenCL GPU, else the CPU; for what is compiled at run time it takes CUDA, else
+/// OpenGL if that can do the work, else any OpenCL device. A named back end is opened or throws BackendError.
 /// `table` is backends(), except in tests.
 OpenedDevice open_device(const DeviceRequest& request, std::span<const DisplayDevice> display = {},
                          std::span<const Backend> table = backends());
+
+/// Compiles with NVRTC for sm_ARCHITECTURE, which needs no GPU, and gives the image. Throws as
+/// Device::compile().
+std::string compile_for_cuda(const ProgramSource& source, int architecture);
 
 /// Why this build has no CUDA; empty if it has.
 std::string_view cuda_build_problem();

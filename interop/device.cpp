@@ -27,6 +27,16 @@ void Device::download(DeviceSpan from, std::span<std::byte> to) {
   count_copy(activity_.to_host_bytes, "device -> host", to.size(), watch.elapsed_ms());
 }
 
+uint32_t Device::read_flag(DeviceSpan from) {
+  uint32_t flag = 0;
+  copy_to_host(from, std::as_writable_bytes(std::span(&flag, 1)));
+  return flag;
+}
+
+std::unique_ptr<Program> Device::compile(const ProgramSource& /*source*/) const {
+  throw std::logic_error(info_.backend + " compiles nothing at run time");
+}
+
 void Device::count_copy(uint64_t& total, const char* direction, size_t bytes, double ms) {
   total += bytes;
   activity_.transfer_ms += ms;
@@ -63,7 +73,7 @@ void Device::launch_packed(const Kernel& kernel, const Geometry& geometry,
     values[i] = const_cast<void*>(arguments[i].value);  // cuLaunchKernel's type; nothing writes through it
   }
   if (geometry.grid.volume() == 0) return;
-  prepare(*kernel.module);
+  if (kernel.entry->function == nullptr) prepare(*kernel.module);
   announce(kernel.entry->name, geometry);
   enqueue(kernel, geometry, values);
 }

@@ -70,7 +70,7 @@ class SharedBuffer {
 
 /// One thread at a time computes on a device; any thread may allocate, release and share.
 /// Launches run in order, and may still be running when launch() returns.
-class Device {
+class Device : public std::enable_shared_from_this<Device> {
  public:
   explicit Device(DeviceInfo info) : info_(std::move(info)) {}
   Device(const Device&) = delete;
@@ -78,6 +78,7 @@ class Device {
   virtual ~Device() = default;
 
   const DeviceInfo& info() const { return info_; }
+  const Tracing& tracing() const { return tracing_; }
   void set_tracing(const Tracing& tracing) { tracing_ = tracing; }
 
   /// Uninitialised memory. `purpose` names it in an OutOfMemory.
@@ -86,11 +87,15 @@ class Device {
   /// Both return once the host's side may be reused or read.
   void upload(DeviceSpan to, std::span<const std::byte> from);
   void download(DeviceSpan from, std::span<std::byte> to);
+  /// The first word, in which kernels report a fault. That is not data, and counts as no transfer.
+  uint32_t read_flag(DeviceSpan from);
 
   /// Why the module cannot run here; empty if it can.
   virtual std::string obstacle(const Module& module) const;
   /// Loads or compiles the module now, so that no launch has to.
   void prepare(const Module& module);
+  /// For cuda and opencl, on any thread, through a cache on disk. Throws CompileError or BackendError.
+  virtual std::unique_ptr<Program> compile(const ProgramSource& source) const;
 
   /// Each argument is a DeviceSpan, a Buffer or a plain value, and must match the kernel's signature.
   template <class... Arguments>
@@ -120,6 +125,7 @@ class Device {
   /// Calls record() for the launches that have completed.
   virtual void collect_timings() {}
 
+  void announce(std::string_view name, const Geometry& geometry);
   void record(std::string_view name, const Geometry& geometry, double ms);
   void warn(std::string message) { activity_.warnings.push_back(std::move(message)); }
 
@@ -141,7 +147,7 @@ class Device {
   }
 
   void launch_packed(const Kernel& kernel, const Geometry& geometry, std::span<const Argument> arguments);
-  void announce(std::string_view name, const Geometry& geometry);
+
   void count_copy(uint64_t& total, const char* direction, size_t bytes, double ms);
 
   DeviceInfo info_;

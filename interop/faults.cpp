@@ -53,7 +53,8 @@ void set_plan(std::string_view plan) {
 }
 
 void require_known(std::vector<std::string> calls) {
-  calls.insert(calls.end(), {"cuGetProcAddress", "glBufferData", "glMapBufferRange", "glTexImage2D"});
+  calls.insert(calls.end(), {"cuGetProcAddress", "glBufferData", "glMapBufferRange", "glTexImage2D",
+                             "glGetGraphicsResetStatus"});
   for (const Fault& fault : parse_plan(environment("HATVIZ_FAULTS"))) {
     if (std::find(calls.begin(), calls.end(), fault.call) != calls.end()) continue;
     throw InputError(describe_unknown("call in HATVIZ_FAULTS", fault.call, calls));

@@ -35,6 +35,7 @@ struct KernelEntry {
   std::vector<KernelParameter> parameters;
   void (*run_thread)(void* const* arguments);
   void (*run_block)(void* const* arguments);  ///< every thread in turn: only right without barriers
+  void* function = nullptr;                   ///< of a Program: the driver's handle
 };
 
 struct Module {
@@ -62,6 +63,35 @@ struct Kernel {
 
   const Module* module;
   const KernelEntry* entry;
+};
+
+/// The source of one kernel, to be compiled at run time.
+struct ProgramSource {
+  const char* name;  ///< the kernel's; a string that lasts
+  std::string_view text;
+  std::vector<KernelParameter> parameters;
+  bool is_shader = false;  ///< its arithmetic is as loose as OpenGL's
+};
+
+/// Throws the CompileError for a source that lacks its kernel.
+[[noreturn]] void throw_missing_kernel(std::string_view compiler, const ProgramSource& source);
+
+/// A kernel that a device has compiled. It must outlive its launches, and the device must outlive it.
+class Program {
+ public:
+  Program(const Program&) = delete;
+  Program& operator=(const Program&) = delete;
+  virtual ~Program() = default;
+
+  Kernel kernel() const { return {module_, module_.name}; }
+
+ protected:
+  Program(const ProgramSource& source, void* function)
+      : module_{.name = source.name,
+                .entries = {{source.name, source.parameters, nullptr, nullptr, function}}} {}
+
+ private:
+  Module module_;
 };
 
 }  // namespace hatviz

@@ -5,3 +5,21 @@ foreach(shader picture.vert picture.frag panels.vert panels.frag)
   string(REPLACE "." "_" name ${shader})
   hatviz_embed(hatviz_display ${name} display/${shader})
 endforeach()
+
+hatviz_library(hatviz_shaders
+  SOURCES compiler/analysis.cpp compiler/arithmetic.cpp compiler/emitter.cpp compiler/front_end.cpp
+          compiler/glslang.cpp compiler/listing.cpp compiler/sampling.cpp compiler/scalar_code.cpp compiler/spirv.cpp
+          compiler/tokens.cpp compiler/zeroing.cpp
+          player/gl_objects.cpp player/gl_player.cpp player/kernel_player.cpp player/playback.cpp player/player.cpp
+  PUBLIC hatviz_interop
+  PRIVATE glslang::SPIRV glslang::glslang glslang::glslang-default-resource-limits)
+target_include_directories(hatviz_shaders SYSTEM PRIVATE "${HATVIZ_SPIRV_INCLUDE}")
+target_compile_definitions(hatviz_shaders PRIVATE SPV_ENABLE_UTILITY_CODE)
+foreach(file derivatives.h entry.h footer.glsl frame.h header.glsl maths.h sampler.h)
+  cmake_path(GET file STEM name)
+  hatviz_embed(hatviz_shaders shader_${name} runtime/${file})
+endforeach()
+hatviz_embed(hatviz_shaders cover_vert player/cover.vert)
+hatviz_embed(hatviz_shaders show_frag player/show.frag)
+hatviz_embed_folder(hatviz_shaders gallery gallery)
+hatviz_kernel_module(hatviz_shaders shader_surfaces player/surfaces.cu)

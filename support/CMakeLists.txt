@@ -1,3 +1,5 @@
 hatviz_library(hatviz_support
-  SOURCES error.cpp files.cpp machine.cpp text.cpp thread_pool.cpp
-  PUBLIC fmt::fmt Threads::Threads)
+  SOURCES background.cpp disk_cache.cpp error.cpp file_watch.cpp files.cpp isolated.cpp machine.cpp raster.cpp
+          text.cpp thread_pool.cpp
+  PUBLIC fmt::fmt Threads::Threads
+  PRIVATE PkgConfig::STB)

@@ -6,6 +6,10 @@
 
 namespace hatviz {
 
+CompileError::CompileError(std::string_view compiler, std::string_view program, std::string compiler_log)
+    : BackendError(fmt::format("{} rejected {}:\n{}", compiler, program, compiler_log)),
+      log(std::move(compiler_log)) {}
+
 std::string describe_shortage(std::string_view memory, std::string_view purpose, uint64_t needed_bytes,
                               std::optional<uint64_t> free_bytes) {
   return fmt::format(

@@ -26,6 +26,14 @@ class OutOfMemory : public BackendError {
   using BackendError::BackendError;
 };
 
+/// A driver's compiler rejected a program.
+class CompileError : public BackendError {
+ public:
+  CompileError(std::string_view compiler, std::string_view program, std::string compiler_log);
+
+  std::string log;
+};
+
 /// The device cannot be used again in this process.
 class DeviceLost : public BackendError {
   using BackendError::BackendError;

@@ -45,6 +45,23 @@ std::optional<Number> parse_whole_text(std::string_view text) {
   return value;
 }
 
+std::string from_utf16(std::string_view bytes, bool is_big_endian) {
+  const auto unit = [&](size_t at) -> uint32_t {
+    return static_cast<uint8_t>(bytes[at + (is_big_endian ? 0 : 1)]) << 8 |
+           static_cast<uint8_t>(bytes[at + (is_big_endian ? 1 : 0)]);
+  };
+  std::string text;
+  for (size_t at = 0; at + 1 < bytes.size(); at += 2) {
+    uint32_t code = unit(at);
+    if (code >> 10 == 0x36 && at + 3 < bytes.size())
+      code = 0x10000 + ((code & 1023) << 10 | (unit(at += 2) & 1023));
+    const int extra = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
+    text += static_cast<char>(extra == 0 ? code : 0xFF80U >> extra | code >> 6 * extra);
+    for (int k = extra; k-- > 0;) text += static_cast<char>(0x80 | (code >> 6 * k & 63));
+  }
+  return text;
+}
+
 }  // namespace
 
 std::string to_lower(std::string_view text) {
@@ -116,13 +133,31 @@ std::string describe_unknown(std::string_view kind, std::string_view word,
                      guess ? fmt::format("; did you mean '{}'?", *guess) : ".", join(known, ", "));
 }
 
-std::string quote(std::string_view text) {
-  size_t length = std::min(text.size(), kLongestQuotation);
+std::string decode_text(std::string_view bytes) {
+  const bool is_big_endian = bytes.starts_with("\xFE\xFF");
+  const std::string widened =
+      is_big_endian || bytes.starts_with("\xFF\xFE") ? from_utf16(bytes, is_big_endian) : "";
+  if (!widened.empty()) bytes = widened;
+  if (bytes.starts_with("\xEF\xBB\xBF")) bytes.remove_prefix(3);
+  std::string text;
+  text.reserve(bytes.size());
+  for (size_t i = 0; i < bytes.size(); ++i) {
+    if (bytes.substr(i, 2) != "\r\n") text += bytes[i] == '\r' ? '\n' : bytes[i];
+  }
+  return text;
+}
+
+std::string printable(std::string_view text, size_t most_bytes) {
+  size_t length = std::min(text.size(), most_bytes);
   while (length > 0 && length < text.size() && (text[length] & 0xC0) == 0x80) --length;  // inside a character
   std::string shown(text.substr(0, length));
   std::replace_if(
       shown.begin(), shown.end(), [](unsigned char c) { return std::iscntrl(c) != 0; }, '?');
-  return fmt::format("'{}{}'", shown, length < text.size() ? "..." : "");
+  return shown + (length < text.size() ? "..." : "");
+}
+
+std::string quote(std::string_view text) {
+  return "'" + printable(text, kLongestQuotation) + "'";
 }
 
 std::string shell_word(std::string_view text) {

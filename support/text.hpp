@@ -25,6 +25,10 @@ std::optional<std::string> nearest(std::string_view word, const std::vector<std:
 /// "unknown palette 'embr'; did you mean 'ember'? Choose from: ember, glacier"
 std::string describe_unknown(std::string_view kind, std::string_view word,
                              const std::vector<std::string>& known);
+/// A text file's bytes as UTF-8, without a byte-order mark, and with plain line ends. It may be UTF-16.
+std::string decode_text(std::string_view bytes);
+/// Shortened to about that length, and without control characters.
+std::string printable(std::string_view text, size_t most_bytes);
 /// The text in single quotes, shortened and without control characters, for a message.
 std::string quote(std::string_view text);
 /// The text as one word for a POSIX shell.

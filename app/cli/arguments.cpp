@@ -15,6 +15,7 @@ namespace {
 
 struct Words {
   std::map<std::string, std::string, std::less<>> values;  ///< by option; the last one given
+  std::map<std::string, std::string, std::less<>> joined;  ///< all that were given, with ';' between
   std::vector<std::string> positional;
 };
 
@@ -73,6 +74,7 @@ Words split_words(const std::vector<std::string>& arguments) {
   for (const auto& [name, is_flag] : options) {
     const CLI::results_t& results = parser.get_option("--" + name)->results();
     if (!results.empty()) words.values[name] = results.back();
+    words.joined[name] = join(results, ";");
   }
   return words;
 }
@@ -90,15 +92,15 @@ void apply_hat(Options& options, std::string_view hat) {
   }
 }
 
+bool is_hat_backend(const std::string& word) {
+  return word == "java-mt" || word == "java-seq" || word.starts_with("ffi-");
+}
+
 /// HAT's names for back ends.
 bool apply_hat_backend(Options& options, const std::string& word) {
-  if (word == "java-mt" || word == "java-seq") {
-    options.device.backend = "cpu";
-    if (word == "java-seq") options.device.threads = 1;
-    return true;
-  }
-  if (!word.starts_with("ffi-")) return false;
-  options.device.backend = parse_backend(word.substr(4));
+  if (!is_hat_backend(word)) return false;
+  options.device.backend = word.starts_with("ffi-") ? parse_backend(word.substr(4)) : "cpu";
+  if (word == "java-seq") options.device.threads = 1;
   return true;
 }
 
@@ -106,18 +108,27 @@ void apply_positional(Options& options, const std::string& word) {
   static const std::map<std::string, Command, std::less<>> commands{{"list", Command::list},
                                                                     {"devices", Command::devices},
                                                                     {"bench", Command::bench},
+                                                                    {"compile", Command::compile},
                                                                     {"help", Command::help}};
   std::error_code error;
   if (const auto command = commands.find(word);
       command != commands.end() && options.command == Command::run) {
     options.command = command->second;
+    for (const ExampleInfo* example : examples()) {
+      if (options.command != Command::compile || options.example_is_named || example->compile == nullptr)
+        continue;
+      options.example = example;
+      options.example_is_named = true;
+    }
   } else if (word == "headless") {
     options.headless = true;
   } else if (const ExampleInfo* example = find_example(word);
-             example != nullptr && !options.example_is_named) {
+             example != nullptr && (!options.example_is_named ||
+                                    (example == options.example && options.command == Command::compile))) {
     options.example = example;
     options.example_is_named = true;
-  } else if (word.find_first_of("./") != std::string::npos || fs::is_regular_file(word, error)) {
+  } else if (word.find_first_of("./") != std::string::npos || fs::exists(word, error) ||
+             (options.example_is_named && options.example->recognises != nullptr && !is_hat_backend(word))) {
     if (!options.input.empty())
       throw InputError(fmt::format("only one file can be opened, and {} is a second", quote(word)));
     options.input = word;
@@ -175,7 +186,10 @@ Options parse_arguments(const std::vector<std::string>& arguments, std::string_v
     if (parameter == nullptr) {
       throw InputError(fmt::format("{0} has no --{1}. See 'hatviz {0} --help'", options.example->name, name));
     }
-    values.emplace_back(parameter->name, text);
+    const std::string before = to_text(options.params[parameter->name]);
+    values.emplace_back(parameter->name, parameter->accumulates
+                                             ? before + (before.empty() ? "" : ";") + words.joined[name]
+                                             : text);
     options.view_is_given = true;
   }
   if (options.command == Command::bench && options.view_is_given) {
@@ -187,6 +201,7 @@ Options parse_arguments(const std::vector<std::string>& arguments, std::string_v
     throw InputError(
         fmt::format("these options would leave '{}' unused. Give the file or them", options.input.string()));
   }
+  options.device.work = options.example->work_for(options.params);
   options.example->find_kernel(options.kernel);
   options.example->validate(options.scene());
   return options;

@@ -63,6 +63,14 @@ int run_benchmarks(const Options& options) {
   bool correct = true;
   for (const ExampleInfo* example : examples()) {
     if (options.example_is_named && example != options.example) continue;
+    const std::string& backend = options.device.backend;
+    if (const std::string why =
+            backend == "auto" ? "" : obstacle_to(example->work_for(Params(example->parameters)), backend);
+        !why.empty()) {
+      if (options.example_is_named) throw BackendError(fmt::format("cannot use {}: {}", backend, why));
+      fmt::print(options.console(), "Skipping {}: {}\n", example->name, why);
+      continue;
+    }
     fmt::print(options.console(), "Measuring {}, best of {} rounds...\n", example->name, request.rounds);
     std::fflush(options.console());
     const Benchmark result = example->benchmark(request);

@@ -11,5 +11,6 @@ int print_version();
 int list_examples(const Options& options);
 int list_devices(const Options& options);
 int run_benchmarks(const Options& options);
+int compile_code(const Options& options);
 
 }  // namespace hatviz

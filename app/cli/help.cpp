@@ -32,7 +32,7 @@ void print_parameters(const ExampleInfo& example) {
       continue;
     }
     if (parameter.kind == Kind::text) {
-      print_entry(fmt::format("--{} PATH", parameter.name), parameter.help);
+      print_entry(fmt::format("--{} {}", parameter.name, parameter.form), parameter.help);
       continue;
     }
     const char* value = parameter.kind == Kind::choice ? "NAME" : parameter.kind == Kind::integer ? "N" : "X";
@@ -52,8 +52,10 @@ int print_help(const Options& options) {
       "Usage:\n"
       "  hatviz [EXAMPLE] [FILE] [OPTIONS]              open the window\n"
       "  hatviz --headless [EXAMPLE] [FILE] [OPTIONS]   write EXAMPLE.png; needs no display\n"
-      "  hatviz list | devices | bench [EXAMPLE]\n\n"
-      "FILE is a PNG, bookmark or report that hatviz wrote, or a file of bodies; flags override it.\n\n"
+      "  hatviz list | devices | bench [EXAMPLE]\n"
+      "  hatviz compile SHADER                          compile it with NVRTC; needs no GPU\n\n"
+      "FILE is a PNG, bookmark or report that hatviz wrote, a shader or a file of bodies; flags override "
+      "it.\n\n"
       "Examples:\n");
   for (const ExampleInfo* example : examples()) print_entry(example->name, example->summary);
   fmt::print("\nOptions:\n");

@@ -1,4 +1,4 @@
-// hatviz list and hatviz devices.
+// hatviz list, hatviz devices and hatviz compile.
 #include <fmt/core.h>
 
 #include "app/cli/commands.hpp"
@@ -42,17 +42,33 @@ int list_examples(const Options& options) {
     Json kernels = Json::array();
     for (const KernelVariant& kernel : example->kernels) {
       std::vector<std::string> where = names_of(backends());
-      std::erase_if(
-          where, [&](const std::string& backend) { return !kernel.runs_on({.is_host = backend == "cpu"}); });
+      std::erase_if(where, [&](const std::string& backend) {
+        return !kernel.runs_on({.backend = backend, .is_host = backend == "cpu"});
+      });
       fmt::print(options.console(), "  {:<10} {:<24} {}\n", kernel.name, join(where, ", "), kernel.summary);
       kernels.push_back({{"name", kernel.name}, {"summary", kernel.summary}, {"backends", where}});
     }
+    std::vector<std::string> gallery;
+    for (const Place& place : example->places) {
+      if (!place.thumbnail.empty()) gallery.push_back(place.values.front().second);
+    }
+    if (!gallery.empty()) fmt::print(options.console(), "  gallery: {}\n", join(gallery, ", "));
     listed.push_back({{"name", example->name},
                       {"summary", example->summary},
                       {"kernels", kernels},
+                      {"gallery", gallery},
                       {"params", to_json(Params(example->parameters))}});
   }
   write_json(options, print_json({{"schema", 1}, {"examples", listed}}));
+  return kExitDone;
+}
+
+int compile_code(const Options& options) {
+  if (options.example->compile == nullptr)
+    throw InputError(fmt::format("{} has nothing to compile", options.example->name));
+  for (const std::string& line :
+       options.example->compile(options.params, options.architecture, options.device.tracing))
+    fmt::print(options.console(), "{}\n", line);
   return kExitDone;
 }
 

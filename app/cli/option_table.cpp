@@ -53,10 +53,6 @@ uint64_t parse_seed(const std::string& text) {
 
 std::string parse_backend(std::string_view text) {
   const std::string name = to_lower(text);
-  if (name == "gl") {
-    throw BackendError("the gl back end runs only fragment shaders. Choose from: " +
-                       join(names_of(backends()), ", "));
-  }
   return name == "auto" ? name : std::string(find_backend(name).name);
 }
 
@@ -65,7 +61,7 @@ std::span<const CommonOption> common_options() {
   static const std::vector<CommonOption> table{
       {"headless", "", "Render without a window, and write EXAMPLE.png",
        [](Options& o, Text t) { o.headless = flag("headless", t); }},
-      {"backend", "NAME", "auto, cuda, opencl, cpu or emu; auto takes the first of these that has a GPU, else cpu",
+      {"backend", "NAME", "auto, cuda, opencl, cpu, emu or gl; auto takes CUDA, else an OpenCL GPU, else cpu; for shaders CUDA, else gl",
        [](Options& o, Text t) { o.device.backend = parse_backend(t); }},
       {"device", "N", "The back end's device, as 'hatviz devices' numbers them", choose_device},
       {"threads", "N", "Threads for the cpu back end and for encoding (default: all)",
@@ -106,6 +102,8 @@ std::span<const CommonOption> common_options() {
        [](Options& o, Text t) { o.dump = file_name("dump", t); }},
       {"save", "FILE", "nbody: write the bodies at the end, as .snap, .tipsy or .csv",
        [](Options& o, Text t) { o.save = file_name("save", t); }},
+      {"architecture", "N", "compile: the compute capability without its point (default: 75)",
+       [](Options& o, Text t) { o.architecture = count("architecture", t, 50, 999); }},
       {"verbose", "", "Print each run's time",
        [](Options& o, Text t) { o.verbose = flag("verbose", t); }},
       {"version", "", "Print the version",

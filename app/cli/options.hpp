@@ -11,7 +11,7 @@
 
 namespace hatviz {
 
-enum class Command { run, list, devices, bench, help, hat_help, version };
+enum class Command { run, list, devices, bench, compile, help, hat_help, version };
 
 constexpr Size kDefaultResolution{1280, 720};
 
@@ -35,6 +35,7 @@ struct Options {
   std::optional<int> iterations;
   std::optional<double> ui_scale;
   std::optional<double> max_fps;
+  int architecture = 75;
 
   std::string output;
   std::string json;
@@ -48,7 +49,7 @@ struct Options {
 
   /// The first frame of a headless run.
   Scene scene() const {
-    return {params, resolution.value_or(file_resolution.value_or(kDefaultResolution)), time};
+    return {params, resolution.value_or(file_resolution.value_or(kDefaultResolution)), time, fps};
   }
   /// Where text for people goes: with --json -, standard output holds the report alone.
   std::FILE* console() const { return json == "-" ? stderr : stdout; }

@@ -4,6 +4,7 @@
 #include "app/examples/example.hpp"
 #include "app/examples/mandel/mandel.hpp"
 #include "app/examples/nbody/nbody.hpp"
+#include "app/examples/shaders/shaders.hpp"
 #include "support/text.hpp"
 
 namespace hatviz {
@@ -12,13 +13,15 @@ std::span<const ExampleInfo* const> examples() {
   static const std::array table{
       &mandel::info(),
       &nbody::info(),
+      &shade::info(),
   };
   return table;
 }
 
 const ExampleInfo* find_example(std::string_view name) {
   for (const ExampleInfo* example : examples()) {
-    if (example->name == to_lower(name)) return example;
+    if (example->name == to_lower(name) || (!name.empty() && example->alias == to_lower(name)))
+      return example;
   }
   return nullptr;
 }

@@ -31,7 +31,7 @@ const KernelVariant& ExampleInfo::choose_kernel(std::string_view kernel_name,
     if (kernel.runs_on(device)) usable.push_back(&kernel);
   }
   const KernelVariant* named = find_kernel(kernel_name);
-  if (named == nullptr) return *usable.back();
+  if (named == nullptr) return usable.empty() ? kernels.front() : *usable.back();
   if (named->runs_on(device)) return *named;
   throw BackendError(fmt::format("the {} kernel does not run on {}. There, choose from: {}", named->name,
                                  device.backend, join(names_of(usable), ", ")));

@@ -43,7 +43,8 @@ struct Measurement {
   double compute_ms = 0;
   std::vector<Figure> figures{};
   std::vector<Trace> traces{};
-  std::string remark{};  ///< what the user should know about the result; usually empty
+  std::string remark{};   ///< what the user should know about the result, a line for each thing
+  std::string readout{};  ///< what lies under the pointer
 };
 
 struct CheckResult {
@@ -84,6 +85,9 @@ class Example {
   /// For --save: the contents of that file.
   virtual std::string save(const fs::path& /*path*/) { return ""; }
 
+  /// For an example that runs the user's code. A change gives a new object.
+  virtual std::shared_ptr<const Workbench> workbench() { return nullptr; }
+
   /// What a scene alone does not give, for its successor on another device. That takes it before configure().
   virtual std::any export_state() { return {}; }
   virtual void import_state(std::any&& /*state*/) {}
@@ -94,6 +98,7 @@ using Assignments = std::vector<std::pair<std::string_view, std::string>>;
 struct Place {
   std::string_view title;
   Assignments values;
+  std::string_view thumbnail{};  ///< a JPEG, for a place that is shown in a gallery
 };
 
 /// A row of the table of examples.
@@ -126,6 +131,23 @@ struct ExampleInfo {
   Assignments (*open)(const fs::path& path) = nullptr;
   /// Throws InputError unless --save can write a file of this name.
   void (*require_saveable)(const fs::path& path) = nullptr;
+  /// Whether the file or folder is this example's. Without this, it takes any file that no other does.
+  bool (*recognises)(const fs::path& path) = nullptr;
+  std::string_view alias{};
+
+  // These are for an example that runs the user's code. It has a workbench, and the parameters `shader`,
+  // `set` and `view`.
+  Work (*work)(const Params& params) = nullptr;
+  /// With NVRTC, and without a GPU. Gives a line for each kernel.
+  std::vector<std::string> (*compile)(const Params& params, int architecture,
+                                      const Tracing& tracing) = nullptr;
+
+  bool has_workbench() const { return work != nullptr; }
+  /// Its time can be stepped and rewound.
+  bool has_clock() const { return tick > 0 || has_workbench(); }
+  Work work_for(const Params& params) const {
+    return work != nullptr ? work(params) : Work::built_in_kernels;
+  }
 
   /// `params` with the values set as a user would set them. Throws InputError.
   Params assign(Params params, const Assignments& values) const;

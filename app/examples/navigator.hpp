@@ -4,8 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "app/examples/parameter.hpp"
-#include "support/geometry.hpp"
+#include "app/examples/workbench.hpp"
 
 namespace hatviz {
 
@@ -13,7 +12,9 @@ namespace hatviz {
 struct Scene {
   Params params;
   Size size;
-  double time = 0;  ///< seconds
+  double time = 0;             ///< seconds
+  double fps = 30;             ///< of a headless sequence, for an example that counts frames
+  std::optional<Live> live{};  ///< in a window, for an example with a workbench
 
   bool operator==(const Scene&) const = default;
 };
@@ -33,6 +34,12 @@ class Navigator {
   /// With Shift or the middle button, for an example whose plain drag does something else.
   virtual Params panned(const Scene& scene, Point offset) const { return dragged(scene, offset); }
   virtual std::string_view drag_help() const { return "Move"; }
+  /// For an example that takes the left button itself, in place of a drag; `start` is where it went down.
+  virtual std::optional<Params> pressed(const Scene& /*scene*/, Point /*start*/, Point /*pointer*/,
+                                        bool /*is_down*/) const {
+    return std::nullopt;
+  }
+  virtual bool zooms() const { return true; }
   /// Positive notches move closer.
   virtual Params zoomed(const Scene& scene, Point pointer, double notches) const = 0;
   /// Nothing if the old picture is no guide to the new one.

@@ -78,7 +78,7 @@ Value Parameter::parse(std::string_view text) const {
 
 std::string Parameter::describe_values() const {
   if (kind == Kind::boolean) return "true or false";
-  if (kind == Kind::text) return "a path";
+  if (kind == Kind::text) return form == "PATH" ? "a path" : std::string(form);
   if (kind == Kind::choice) return join(choices, ", ");
   const char* automatic = takes_auto ? "auto, or " : "";
   if (kind == Kind::integer)

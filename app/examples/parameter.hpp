@@ -28,7 +28,7 @@ struct Parameter {
 
   std::string_view name;  ///< the flag, without its dashes
   std::string_view label;
-  std::string_view group;
+  std::string_view group;  ///< empty to keep it out of the panel
   Kind kind = Kind::real;
   std::string_view initial;
   Range range{};
@@ -41,6 +41,8 @@ struct Parameter {
   std::string_view needs{};  ///< a boolean parameter without which this one has no effect
   /// For choices that are gradients: the RGBA8 colour at `position`, 0 to 1.
   uint32_t (*swatch)(std::string_view choice, double position) = nullptr;
+  std::string_view form = "PATH";  ///< of a text, for --help
+  bool accumulates = false;        ///< a text whose flag may be repeated; the values are joined with ';'
 
   /// Throws InputError, giving the range or the choices.
   Value parse(std::string_view text) const;
@@ -67,6 +69,10 @@ class Params {
   }
   /// An integer, real or decimal as a double.
   double number(std::string_view name) const;
+  bool is_auto(std::string_view name) const { return std::holds_alternative<Auto>((*this)[name]); }
+  double number_or(std::string_view name, double automatic) const {
+    return is_auto(name) ? automatic : number(name);
+  }
   bool is_initial(const Parameter& parameter) const;
   bool has_effect(const Parameter& parameter) const {
     return parameter.needs.empty() || get<bool>(parameter.needs);

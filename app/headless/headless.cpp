@@ -65,7 +65,7 @@ class HeadlessRun {
     report_.route = presenter_->route();
     report_.route_reason = presenter_->reason();
     report_.measurement = example_->measure();
-    note(report_.measurement.remark);
+    for (const std::string& remark : split(report_.measurement.remark, '\n')) note(remark);
     if (options_.check) report_.check = example_->check(read_picture().pixels);
     if (!options_.dump.empty()) write_arrays();
     if (!options_.save.empty()) {
@@ -163,9 +163,16 @@ void require_outputs_writable(const Options& options) {
     require_writable(options.save);
     if (same_file(options.save, options.json)) throw InputError("--save and --json name the same file");
   }
-  if (same_file(options.json, options.input) && options.example->open != nullptr &&
-      to_lower(options.input.extension().string()) != ".json") {
-    throw InputError("--json would replace the input");
+  // A report may replace the report that it was opened from, and a picture the picture. Nothing replaces
+  // data.
+  for (const Parameter& parameter : options.example->parameters) {
+    if (parameter.kind != Parameter::Kind::text) continue;
+    const auto& input = options.params.get<std::string>(parameter.name);
+    if (!fs::path(input).is_absolute() && parameter.name != "file") continue;
+    if (same_file(options.json, input)) throw InputError("--json would replace the input");
+    if (same_file(output_name(pattern, 0), input))
+      throw InputError(
+          fmt::format("the picture would replace its input, '{}'. Give another --output", input));
   }
   if (pattern.empty()) return;
   for (const int frame : std::set{0, frame_count(options) - 1}) {

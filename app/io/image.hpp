@@ -1,22 +1,12 @@
-// Pictures in memory, and the file formats that they are written in.
+// The file formats that pictures are written in. They get no alpha.
 #pragma once
 
-#include <cstdint>
 #include <string>
-#include <vector>
 
 #include "support/files.hpp"
-#include "support/geometry.hpp"
+#include "support/raster.hpp"
 
 namespace hatviz {
-
-/// RGBA8, row 0 on top. Files get no alpha.
-struct Image {
-  explicit Image(Size image_size) : size(image_size), pixels(image_size.area()) {}
-
-  Size size;
-  std::vector<uint32_t> pixels;
-};
 
 /// Throws InputError unless the name ends in .png, .jpg, .jpeg, .bmp or .ppm, in any letter case.
 void require_image_extension(const fs::path& path);

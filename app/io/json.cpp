@@ -35,8 +35,7 @@ struct RealNumberTexts : nlohmann::json_sax<Json> {
   std::vector<std::string> texts;
 };
 
-template <class Text>
-Json parse_text(const Text& text) {
+Json parse_text(const std::string& text) {
   RealNumberTexts numbers;
   Json::sax_parse(text.begin(), text.end(), &numbers, Json::input_format_t::json, true, true);
   size_t numbers_seen = 0;
@@ -52,23 +51,11 @@ Json parse_text(const Text& text) {
   return Json::parse(text.begin(), text.end(), within_limits, true, true);
 }
 
-std::u16string to_utf16(std::string_view bytes, bool big_endian) {
-  std::u16string text;
-  for (size_t i = 2; i + 1 < bytes.size(); i += 2) {
-    const auto first = static_cast<uint8_t>(bytes[i]);
-    const auto second = static_cast<uint8_t>(bytes[i + 1]);
-    text += static_cast<char16_t>(big_endian ? first << 8 | second : second << 8 | first);
-  }
-  return text;
-}
-
 }  // namespace
 
 Json parse_json_object(std::string_view bytes) {
   try {
-    const bool big_endian = bytes.starts_with("\xFE\xFF");
-    Json value = big_endian || bytes.starts_with("\xFF\xFE") ? parse_text(to_utf16(bytes, big_endian))
-                                                             : parse_text(bytes);
+    Json value = parse_text(decode_text(bytes));
     if (!value.is_object()) throw InputError("the JSON is not an object");
     return value;
   } catch (const Json::exception& error) {

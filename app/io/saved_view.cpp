@@ -88,9 +88,27 @@ SavedView open_document(const fs::path& path, const ExampleInfo* wanted) {
       first != std::string::npos && start[first] == '{' && start.find('"') != std::string::npos;
   const bool is_view = !fs::is_regular_file(path, error) || is_json || is_png(start) ||
                        is_other_picture(start) || to_lower(path.extension().string()) == ".json";
+  const auto open_as = [&](const ExampleInfo* example) {
+    return SavedView{example, example->assign(Params(example->parameters), example->open(path))};
+  };
   for (const ExampleInfo* example : examples()) {
-    if (is_view || example->open == nullptr || (wanted != nullptr && wanted != example)) continue;
-    return {example, example->assign(Params(example->parameters), example->open(path))};
+    if (example->recognises != nullptr && (wanted == nullptr || wanted == example) &&
+        example->recognises(path))
+      return open_as(example);
+  }
+  // An example with a format of its own has the last word on a JSON file that is no view, and on a name that
+  // is no file.
+  const auto names_example = [&] {
+    return to_lower(decode_text(read_start(path, kLargestTextBytes))).find("\"example\"") !=
+           std::string::npos;
+  };
+  if (wanted != nullptr && wanted->recognises != nullptr && !names_example() && !is_png(start) &&
+      !is_other_picture(start) && !fs::is_other(path, error))
+    return open_as(wanted);
+  for (const ExampleInfo* example : examples()) {
+    if (!is_view && example->open != nullptr && example->recognises == nullptr &&
+        (wanted == nullptr || wanted == example))
+      return open_as(example);
   }
   return load_view(path);
 }

@@ -25,7 +25,9 @@ std::span<const ActionInfo> actions() {
       {Action::rewind, "rewind", "Start again", "Backspace", {{GLFW_KEY_BACKSPACE}}},
       {Action::bookmark, "bookmark", "Bookmark this view", "B", {{'B'}}},
       {Action::open, "open", "Open a file", "Ctrl+O", {{'O', true}}},
-      {Action::screenshot, "screenshot", "Save a screenshot", "S", {{'S'}, {'S', true}, {GLFW_KEY_F12}}},
+      {Action::screenshot, "screenshot", "Save a screenshot", "S", {{'S'}, {GLFW_KEY_F12}}},
+      {Action::editor, "editor", "Show or hide a shader's code", "Ctrl+E", {{'E', true}, {'E'}}},
+      {Action::save_code, "save code", "Save the code, if it is shown", "Ctrl+S", {{'S', true}}},
       {Action::copy_command, "copy", "Copy as command", "Ctrl+C", {{'C', true}}},
       {Action::panels, "panels", "Hide or show the panels", "H", {{'H'}}},
       {Action::full_screen, "full screen", "Full screen", "F", {{'F'}, {GLFW_KEY_F11}}},
@@ -40,6 +42,11 @@ std::span<const ActionInfo> actions() {
 const ActionInfo& info_of(Action action) {
   return *std::find_if(actions().begin(), actions().end(),
                        [&](const ActionInfo& info) { return info.action == action; });
+}
+
+bool is_plain(const Keystroke& keystroke) {
+  return !keystroke.control && keystroke.key != GLFW_KEY_ESCAPE &&
+         (keystroke.key < GLFW_KEY_F1 || keystroke.key > GLFW_KEY_F12);
 }
 
 std::optional<Action> action_for(const Keystroke& keystroke) {

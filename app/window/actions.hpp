@@ -13,7 +13,7 @@ namespace hatviz {
 
 // clang-format off
 enum class Action {
-  undo, redo, pause, reset, open, screenshot, copy_command, bookmark, panels, full_screen, help, quit, dismiss,
+  undo, redo, pause, reset, open, screenshot, editor, save_code, copy_command, bookmark, panels, full_screen, help, quit, dismiss,
   step, rewind, preview, pick, zoom_in, zoom_out, left, right, up, down,
 };
 // clang-format on
@@ -29,6 +29,8 @@ struct ActionInfo {
 
 std::span<const ActionInfo> actions();
 const ActionInfo& info_of(Action action);
+/// Without Ctrl, and neither Escape nor a function key.
+bool is_plain(const Keystroke& keystroke);
 std::optional<Action> action_for(const Keystroke& keystroke);
 
 }  // namespace hatviz

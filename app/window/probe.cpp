@@ -16,6 +16,7 @@ void Probe::write(Workspace& workspace, uint64_t frames_drawn, bool is_minimised
   const Engine& engine = workspace.engine;
   const Engine::Status& status = engine.status();
   const Scene scene = workspace.scene();
+  const Workbench* bench = workspace.studio.bench();
   Json widgets = Json::object();
   for (const auto& [name, area] : workspace.gui.marks())
     widgets[name] = {area.low.x, area.low.y, area.high.x, area.high.y};
@@ -51,6 +52,9 @@ void Probe::write(Workspace& workspace, uint64_t frames_drawn, bool is_minimised
                    {"result", result},
                    {"fraction", status.fraction},
                    {"failure", status.failure ? status.failure->message : ""},
+                   {"problem", bench != nullptr && bench->problem ? bench->problem->describe() : ""},
+                   {"compiling", bench != nullptr && bench->is_compiling},
+                   {"readout", engine.measurement() ? engine.measurement()->readout : ""},
                    {"launches", launches},
                    {"to_host_bytes", engine.timings().last().to_host_bytes},
                    {"notices", notices},

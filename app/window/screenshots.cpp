@@ -9,10 +9,8 @@
 #include "support/text.hpp"
 
 namespace hatviz {
-namespace {
 
-/// A desktop may start a program in a folder such as /, so the working one will not always do.
-fs::path screenshot_folder() {
+fs::path output_folder() {
   std::error_code error;
   fs::path here = fs::current_path(error);
   const fs::path home = environment("HOME");
@@ -22,8 +20,6 @@ fs::path screenshot_folder() {
   return here;
 }
 
-}  // namespace
-
 void save_screenshot(const Picture::Layer& layer, Chores& chores, Notices& notices) {
   Image image(layer.texture.size());
   layer.texture.read(std::as_writable_bytes(std::span(image.pixels)));
@@ -32,7 +28,7 @@ void save_screenshot(const Picture::Layer& layer, Chores& chores, Notices& notic
               name = fmt::format("{}-{:%Y%m%d-%H%M%S}.png", layer.example->name,
                                  fmt::localtime(std::time(nullptr)))] {
     const fs::path path =
-        write_new_file(screenshot_folder() / name, encode_png(image, to_text(view), usable_threads()));
+        write_new_file(output_folder() / name, encode_png(image, to_text(view), usable_threads()));
     if (is_finished) return notices.say("Saved " + path.string());
     notices.complain(
         fmt::format("saved {} before the picture was finished. Opening it renders it whole", path.string()));

@@ -6,6 +6,9 @@
 
 namespace hatviz {
 
+/// The working folder if that is writable, which / is not, else ~/Pictures or ~.
+fs::path output_folder();
+
 /// Reads the layer now, and encodes and writes it as a chore.
 void save_screenshot(const Picture::Layer& layer, Chores& chores, Notices& notices);
 

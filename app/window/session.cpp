@@ -36,7 +36,7 @@ void Session::advance(double seconds) {
 
 void Session::step() {
   paused_ = true;
-  time_ += example().tick;
+  time_ += example().has_workbench() ? 1.0 / 60 : example().tick;
 }
 
 void Session::step_to(State state, std::string_view gesture) {

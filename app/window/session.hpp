@@ -36,7 +36,7 @@ class Session {
   void set_paused(bool paused) { paused_ = paused; }
   bool is_animating() const { return !paused_ && example().animates(params()); }
   void advance(double seconds);
-  void rewind() { time_ = 0; }
+  void seek(double time) { time_ = time; }
   /// Pauses a simulation, one step on.
   void step();
 

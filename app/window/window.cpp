@@ -119,6 +119,7 @@ Options options_at_close(Options options, const Workspace& workspace) {
   options.device.backend = workspace.engine.device().backend;
   options.device.index = workspace.engine.device().index;
   options.kernel = workspace.engine.kernel(*options.example).name;
+  options.device.work = options.example->work_for(scene.params);
   options.present = workspace.engine.route_choice();
   return options;
 }

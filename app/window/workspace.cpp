@@ -10,6 +10,7 @@
 #include "app/window/screenshots.hpp"
 #include "interop/surroundings.hpp"
 #include "support/error.hpp"
+#include "support/text.hpp"
 
 namespace hatviz {
 namespace {
@@ -42,6 +43,7 @@ Workspace::Workspace(const Options& options, const Settings& restored, const fs:
       chores(notices),
       session(start_session(options, restored)),
       engine(options, wake),
+      studio(config.empty() ? config : config / "unsaved", wake),
       show_panels(restored.show_panels),
       show_preview(restored.show_preview),
       toolkit_banner(describe_missing_toolkit()),
@@ -62,11 +64,16 @@ bool Workspace::update(Size framebuffer_size, float display_scale) {
   const bool is_resized = std::exchange(size_, framebuffer_size) != framebuffer_size;
   const double seconds = std::exchange(since_update_, {}).elapsed_ms() / 1e3;
   engine.collect();
+  const auto& bench = engine.workbench();
+  const bool is_current =
+      bench && session.example().has_workbench() && Value(bench->subject) == session.params()["shader"];
+  const double studio_wake_ms = studio.follow(is_current ? bench : nullptr);
   if (was_animating_ && !is_capture) advance_clock(seconds);
 
   const bool has_input = !input.empty();
   const std::vector<Keystroke> keystrokes = input.feed();
   gui.begin_frame(size_, choose_scale(display_scale));
+  gui.wake_in(studio_wake_ms);
   const bool is_new_gesture = ImGui::IsMouseClicked(ImGuiMouseButton_Left) ||
                               (!ImGui::IsAnyMouseDown() && since_input_.elapsed_ms() > kGestureMs);
   if (is_new_gesture) session.end_gesture();
@@ -90,7 +97,10 @@ bool Workspace::update(Size framebuffer_size, float display_scale) {
 void Workspace::advance_clock(double seconds) {
   const double tick = session.example().tick;
   const Picture::Layer* newest = engine.picture(kMainCanvas).newest();
-  if (tick == 0) {
+  if (session.example().has_workbench()) {
+    if (studio.bench() != nullptr && studio.bench()->has_picture && !is_scrubbing)
+      session.advance(std::min(seconds, 1.0));
+  } else if (tick == 0) {
     session.advance(std::min(seconds, 1.0));
   } else if (newest != nullptr && newest->example == &session.example() && newest->progress.complete &&
              newest->scene.time == session.scene(size_).time) {
@@ -102,6 +112,10 @@ Scene Workspace::scene() const {
   Scene scene = session.scene(size_);
   const auto for_window = session.example().for_window;
   if (for_window != nullptr && !is_capture) scene.params = for_window(std::move(scene.params), first_device_);
+  if (session.example().has_workbench() && !is_capture) {
+    scene.live = studio.live;
+    scene.live->is_playing = !session.paused();
+  }
   return scene;
 }
 
@@ -112,17 +126,31 @@ void Workspace::paint() {
 }
 
 double Workspace::idle_ms() const {
-  const bool is_busy =
-      frames_to_settle_ > 0 || !input.empty() || (was_animating_ && !engine.status().failure);
+  const bool waits_for_code = studio.bench() != nullptr && !studio.bench()->has_picture;
+  const bool is_busy = frames_to_settle_ > 0 || !input.empty() ||
+                       (was_animating_ && !engine.status().failure && !waits_for_code);
   return is_busy ? 0 : gui.wake_ms();
 }
 
+bool Workspace::shader_has_keys() const {
+  return studio.bench() != nullptr && studio.bench()->reads_keys && !ImGui::GetIO().WantTextInput &&
+         !file_dialog.is_open();
+}
+
+// A shader that reads the keyboard gets the plain keys, and leaves hatviz those with Ctrl and the function
+// keys.
 void Workspace::take_keys(const std::vector<Keystroke>& keystrokes) {
-  if (ImGui::GetIO().WantTextInput && !file_dialog.is_open()) return;
+  for (const InputEvent& event : input.fed_keys()) studio.take_key(event, shader_has_keys());
   for (const Keystroke& keystroke : keystrokes) {
     const auto action = action_for(keystroke);
-    if (action && (!file_dialog.is_open() || action == Action::dismiss || action == Action::quit))
-      perform(*action);
+    if (!action || (shader_has_keys() && is_plain(keystroke))) continue;
+    const bool is_taken =
+        file_dialog.is_open()
+            ? action == Action::dismiss || action == Action::quit
+            : !ImGui::GetIO().WantTextInput ||
+                  (keystroke.control &&
+                   (action == Action::save_code || action == Action::editor || action == Action::quit));
+    if (is_taken) perform(*action);
   }
 }
 
@@ -133,17 +161,22 @@ void Workspace::order_picture() {
   }
   const bool was_complete = engine.status().complete;
   engine.want(kMainCanvas, session.example(), scene());
-  if (keeps_timing && session.example().tick == 0 && !session.paused() && engine.status().measured)
+  if (keeps_timing && !session.example().has_clock() && !session.paused() && engine.status().measured)
     engine.repeat();
   if (was_complete != engine.status().complete) gui.wake_in(0);  // the panels were laid out before this order
 }
 
 void Workspace::report_problems() {
   for (std::string& warning : engine.take_warnings()) notices.complain(std::move(warning));
-  if (const auto& measurement = engine.measurement();
-      measurement && std::exchange(last_remark_, measurement->remark) != measurement->remark) {
-    if (!last_remark_.empty()) notices.complain(last_remark_);
+  if (const auto& measurement = engine.measurement()) {
+    const std::string before = std::exchange(last_remark_, measurement->remark);
+    for (const std::string& remark : split(last_remark_, '\n')) {
+      if (before.find(remark) == std::string::npos) notices.complain(remark);
+    }
   }
+  const std::string problem =
+      studio.bench() != nullptr && studio.bench()->problem ? studio.bench()->problem->describe() : "";
+  if (std::exchange(last_problem_, problem) != problem && !problem.empty()) warn(problem);
   const auto& failure = engine.status().failure;
   if (failure && !had_failure_) {
     if (reported_.insert(failure->message).second) warn(failure->message);
@@ -174,10 +207,11 @@ void Workspace::perform(Action action) {
     case Action::zoom_out: return zoom(-kNotchesPerKey);
     case Action::pick: return pick();
     case Action::step: return session.step();
-    case Action::rewind: return session.rewind();
+    case Action::rewind: return session.seek(0);
     case Action::undo: return session.undo();
     case Action::redo: return session.redo();
-    case Action::reset: return session.open(session.example(), Params(session.example().parameters), 0);
+    case Action::editor: studio.shows_editor = !studio.shows_editor; show_panels |= studio.shows_editor; return;
+    case Action::save_code: return studio.shows_editor && studio.bench() != nullptr ? save_code() : perform(Action::screenshot);
     case Action::bookmark: return add_bookmark("");
     case Action::open: return file_dialog.show();
     case Action::panels: show_panels = !show_panels; return;
@@ -186,6 +220,11 @@ void Workspace::perform(Action action) {
     case Action::full_screen: wants_full_screen = !wants_full_screen; return;
     case Action::quit: wants_quit = true; return;
     // clang-format on
+    case Action::reset: {
+      Params params(session.example().parameters);
+      if (session.example().has_workbench()) params.set("shader", to_text(session.params()["shader"]));
+      return session.open(session.example(), std::move(params), 0);
+    }
     case Action::pause:
       session.set_paused(!session.paused());
       return session.paused() ? engine.hold() : engine.release();
@@ -217,6 +256,20 @@ void Workspace::pick() {
   const bool is_same_example = origin.declared().data() == session.params().declared().data();
   session.change(session.example().navigator->picked(session.scene(size_), pointer(),
                                                      is_same_example ? &origin : nullptr));
+}
+
+void Workspace::save_code() {
+  try {
+    for (const SourceText& source : studio.bench()->texts) {
+      if (source.name != studio.tab) continue;
+      if (!source.path.empty()) return studio.save(source);
+      const fs::path copy = studio.save_copy(output_folder());
+      assign({{"shader", copy.string()}, {"set", to_text(session.params()["set"])}});
+      return notices.say("Saved and opened " + copy.string());
+    }
+  } catch (const InputError& error) {
+    notices.complain(error.what());
+  }
 }
 
 void Workspace::flush_screenshot() {

@@ -9,6 +9,7 @@
 #include "app/window/gui/gui.hpp"
 #include "app/window/panels/file_dialog.hpp"
 #include "app/window/session.hpp"
+#include "app/window/studio.hpp"
 #include "interop/gl/context.hpp"
 #include "shaders/display/picture_painter.hpp"
 
@@ -51,6 +52,7 @@ class Workspace {
   Chores chores;
   Session session;
   Engine engine;
+  Studio studio;
   Gui gui;
   InputQueue input;
   const gl::ContextInfo gl_info = gl::describe_context();
@@ -64,6 +66,9 @@ class Workspace {
   FileDialog file_dialog;
   std::string toolkit_banner;  ///< empty once dismissed, or if there is nothing to say
   Point pointer_fraction{0.48, 0.45};
+  bool is_scrubbing = false;
+  double timeline_span = 1;  ///< in seconds
+  std::map<const Place*, gl::Texture> thumbnails;
 
   // For whoever owns the window to act on.
   bool wants_full_screen = false;
@@ -75,6 +80,8 @@ class Workspace {
   void take_keys(const std::vector<Keystroke>& keystrokes);
   void advance_clock(double seconds);
   void pick();
+  void save_code();
+  bool shader_has_keys() const;
   void order_picture();
   void report_problems();
 
@@ -84,6 +91,7 @@ class Workspace {
   std::vector<Bookmark> bookmarks_;
   std::set<std::string> reported_;
   std::string last_remark_;
+  std::string last_problem_;
   bool had_failure_ = false;
   PicturePainter painter_;
   Size size_;

@@ -2,16 +2,19 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
 #include <cstring>
 #include <deque>
 #include <map>
 
 #include "interop/cuda/gl_sharing.hpp"
 #include "interop/cuda/handles.hpp"
+#include "interop/cuda/nvrtc.hpp"
 #include "modules/cuda_trial.hpp"
 #include "support/error.hpp"
 #include "support/geometry.hpp"
 #include "support/machine.hpp"
+#include "support/text.hpp"
 
 namespace hatviz::cuda {
 namespace {
@@ -59,6 +62,15 @@ DeviceInfo describe(const Driver& driver, int ordinal) {
           4 * static_cast<uint64_t>(resident_threads)};  // several waves hide the last one's tail
 }
 
+class CudaProgram final : public Program {
+ public:
+  CudaProgram(const ProgramSource& source, LoadedModule loaded, CUfunction function)
+      : Program(source, function), loaded_(std::move(loaded)) {}
+
+ private:
+  LoadedModule loaded_;
+};
+
 class CudaDevice final : public Device {
  public:
   CudaDevice(const Driver& driver, int ordinal)
@@ -84,6 +96,19 @@ class CudaDevice final : public Device {
     driver.call(driver.EventSynchronize, idle_.get());
   }
 
+  std::unique_ptr<Program> compile(const ProgramSource& source) const override {
+    const auto architecture =
+        static_cast<int>(std::lround(10 * parse_real(info().compute_capability).value_or(0)));
+    const std::string image = compile_with_nvrtc({source.name, source.text, architecture, source.is_shader});
+    LoadedModule loaded = load_image(image);
+    const Driver& driver = context_.enter();
+    CUfunction function = nullptr;
+    const CUresult code = driver.ModuleGetFunction(&function, loaded.get(), source.name);
+    if (code == CUDA_ERROR_NOT_FOUND) throw_missing_kernel("NVRTC", source);
+    driver.check(code, driver.ModuleGetFunction.name);
+    return std::make_unique<CudaProgram>(source, std::move(loaded), function);
+  }
+
   std::unique_ptr<SharedBuffer> share(unsigned gl_buffer, size_t bytes) override {
     return register_gl_buffer(context_, stream_.get(), gl_buffer, bytes);
   }
@@ -96,15 +121,20 @@ class CudaDevice final : public Device {
     Geometry geometry{};
   };
 
-  void load(const Module& module) override {
+  // From a fatbin the driver takes a cubin if one fits, and only otherwise compiles the PTX.
+  LoadedModule load_image(std::string_view image) const {
     const Driver& driver = context_.enter();
     CUmodule loaded = nullptr;
-    // From a fatbin the driver takes a cubin if one fits, and only otherwise compiles the PTX.
-    check_allocation(driver, driver.ModuleLoadData(&loaded, module.fatbin.data()), driver.ModuleLoadData.name,
-                     "the kernels", module.fatbin.size());
-    modules_.push_back(LoadedModule(loaded, {&context_}));
+    check_allocation(driver, driver.ModuleLoadData(&loaded, image.data()), driver.ModuleLoadData.name,
+                     "the kernels", image.size());
+    return {loaded, {&context_}};
+  }
+
+  void load(const Module& module) override {
+    modules_.push_back(load_image(module.fatbin));
+    const Driver& driver = context_.enter();
     for (const KernelEntry& entry : module.entries) {
-      driver.call(driver.ModuleGetFunction, &functions_[&entry], loaded, entry.name);
+      driver.call(driver.ModuleGetFunction, &functions_[&entry], modules_.back().get(), entry.name);
     }
   }
 
@@ -123,9 +153,10 @@ class CudaDevice final : public Device {
     timed.geometry = geometry;
     const Range range(driver, timed.name);
     const auto& [grid, block] = geometry;
+    auto* const function = static_cast<CUfunction>(kernel.entry->function);
     driver.call(driver.EventRecord, timed.start.get(), stream_.get());
-    driver.call(driver.LaunchKernel, functions_.at(kernel.entry), grid.x, grid.y, grid.z, block.x, block.y,
-                block.z, 0U, stream_.get(), arguments.data(), nullptr);
+    driver.call(driver.LaunchKernel, function != nullptr ? function : functions_.at(kernel.entry), grid.x,
+                grid.y, grid.z, block.x, block.y, block.z, 0U, stream_.get(), arguments.data(), nullptr);
     driver.call(driver.EventRecord, timed.stop.get(), stream_.get());
     pending_.push_back(std::move(timed));
     spare_.pop_back();

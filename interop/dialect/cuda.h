@@ -1,5 +1,4 @@
-// The portable kernel dialect for nvcc. See docs/dialect.md.
-#pragma once
+// The portable kernel dialect for nvcc and NVRTC. See docs/dialect.md.
 
 #define KERNEL extern "C" __global__
 #define GLOBAL

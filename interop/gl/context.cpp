@@ -5,6 +5,7 @@
 #include <glad/gl.h>
 
 #include <array>
+#include <mutex>
 
 #include "support/error.hpp"
 #include "support/machine.hpp"
@@ -30,7 +31,10 @@ std::string text_of(GLenum what) {
 }  // namespace
 
 void load_functions(Function (*lookup)(const char* name)) {
-  if (gladLoadGL(lookup) < GLAD_MAKE_VERSION(3, 3)) {
+  // The functions dispatch on the current context, so one set serves all. Another thread may be using it.
+  static std::mutex mutex;
+  const std::lock_guard lock(mutex);
+  if (GLAD_GL_VERSION_3_3 == 0 && gladLoadGL(lookup) < GLAD_MAKE_VERSION(3, 3)) {
     throw BackendError("OpenGL 3.3 is not available. Use --headless, which needs no OpenGL");
   }
 }

@@ -9,6 +9,7 @@
 #include <array>
 #include <numeric>
 
+#include "interop/faults.hpp"
 #include "interop/gl/context.hpp"
 #include "support/error.hpp"
 
@@ -46,6 +47,20 @@ std::vector<EGLDeviceEXT> devices_in_order(std::optional<int> cuda_device) {
   return ordered;
 }
 
+constexpr const char* kNoContext =
+    "EGL has no OpenGL 3.3 context to give. Install libegl-mesa0 and libgl1-mesa-dri, or your GPU's driver";
+
+std::vector<EGLDisplay> displays_in_order(std::optional<int> cuda_device) {
+  const auto get_display =
+      reinterpret_cast<PFNEGLGETPLATFORMDISPLAYEXTPROC>(lookup("eglGetPlatformDisplayEXT"));
+  if (get_display == nullptr) throw BackendError(kNoContext);
+  std::vector<EGLDisplay> displays;
+  for (EGLDeviceEXT device : devices_in_order(cuda_device))
+    displays.push_back(get_display(EGL_PLATFORM_DEVICE_EXT, device, nullptr));
+  displays.push_back(get_display(EGL_PLATFORM_SURFACELESS_MESA, nullptr, nullptr));
+  return displays;
+}
+
 }  // namespace
 
 std::vector<size_t> egl_device_order(std::span<const std::optional<int>> ordinals,
@@ -57,38 +72,45 @@ std::vector<size_t> egl_device_order(std::span<const std::optional<int>> ordinal
   return order;
 }
 
-EglContext::EglContext(std::optional<int> cuda_device) {
-  const auto get_display =
-      reinterpret_cast<PFNEGLGETPLATFORMDISPLAYEXTPROC>(lookup("eglGetPlatformDisplayEXT"));
-  if (get_display != nullptr) {
-    for (EGLDeviceEXT device : devices_in_order(cuda_device)) {
-      if (start_on(get_display(EGL_PLATFORM_DEVICE_EXT, device, nullptr))) return;
-    }
-    if (start_on(get_display(EGL_PLATFORM_SURFACELESS_MESA, nullptr, nullptr))) return;
-  }
-  throw BackendError(
-      "EGL has no OpenGL 3.3 context to give. Install libegl-mesa0 and libgl1-mesa-dri, or your GPU's "
-      "driver");
+size_t count_egl_displays() {
+  return displays_in_order(std::nullopt).size();
 }
 
-bool EglContext::start_on(void* display) {
+EglContext::EglContext(std::optional<int> cuda_device) {
+  for (EGLDisplay display : displays_in_order(cuda_device)) {
+    if (start_on(display)) return;
+  }
+  throw BackendError(kNoContext);
+}
+
+EglContext::EglContext(EglDisplayNumber number) {
+  EGLDisplay display = displays_in_order(std::nullopt).at(number.value);
+  if (!start_on(display, true) && !start_on(display)) throw BackendError(kNoContext);
+}
+
+bool EglContext::was_reset() const {
+  if (faults::next_result("glGetGraphicsResetStatus") != 0) return true;
+  static const auto status = reinterpret_cast<unsigned (*)()>(lookup("glGetGraphicsResetStatusARB"));
+  return reports_resets_ && status != nullptr && status() != 0;
+}
+
+bool EglContext::start_on(void* display, bool reports_resets) {
   if (display == EGL_NO_DISPLAY || HATVIZ_EGL(eglInitialize)(display, nullptr, nullptr) == EGL_FALSE)
     return false;
   constexpr std::array<EGLint, 5> kConfig{EGL_SURFACE_TYPE, EGL_PBUFFER_BIT, EGL_RENDERABLE_TYPE,
                                           EGL_OPENGL_BIT, EGL_NONE};
-  constexpr std::array<EGLint, 7> kContext{EGL_CONTEXT_MAJOR_VERSION,
-                                           3,
-                                           EGL_CONTEXT_MINOR_VERSION,
-                                           3,
-                                           EGL_CONTEXT_OPENGL_PROFILE_MASK,
-                                           EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT,
-                                           EGL_NONE};
+  // clang-format off
+  const std::array<EGLint, 9> attributes{
+      EGL_CONTEXT_MAJOR_VERSION, 3, EGL_CONTEXT_MINOR_VERSION, 3,
+      EGL_CONTEXT_OPENGL_PROFILE_MASK, EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT,
+      reports_resets ? EGL_CONTEXT_OPENGL_RESET_NOTIFICATION_STRATEGY : EGL_NONE, EGL_LOSE_CONTEXT_ON_RESET, EGL_NONE};
+  // clang-format on
   EGLConfig config = nullptr;
   EGLint count = 0;
   HATVIZ_EGL(eglBindAPI)(EGL_OPENGL_API);
   if (HATVIZ_EGL(eglChooseConfig)(display, kConfig.data(), &config, 1, &count) == EGL_FALSE || count == 0)
     return false;
-  EGLContext context = HATVIZ_EGL(eglCreateContext)(display, config, EGL_NO_CONTEXT, kContext.data());
+  EGLContext context = HATVIZ_EGL(eglCreateContext)(display, config, EGL_NO_CONTEXT, attributes.data());
   if (context == EGL_NO_CONTEXT) return false;
   if (HATVIZ_EGL(eglMakeCurrent)(display, EGL_NO_SURFACE, EGL_NO_SURFACE, context) == EGL_FALSE) {
     HATVIZ_EGL(eglDestroyContext)(display, context);
@@ -96,6 +118,7 @@ bool EglContext::start_on(void* display) {
   }
   display_ = display;
   context_ = context;
+  reports_resets_ = reports_resets;
   load_functions(lookup);
   return true;
 }

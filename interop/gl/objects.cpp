@@ -35,25 +35,25 @@ class BoundStore {
   ~BoundStore() { glBindBuffer(GL_PIXEL_UNPACK_BUFFER, 0); }
 };
 
-GLuint generate(PFNGLGENBUFFERSPROC generator) {
-  GLuint name = 0;
-  generator(1, &name);
-  return name;
-}
-
 }  // namespace
 
+Name generate(void (*generator)(int count, unsigned* names), Name::Deleter deleter) {
+  GLuint name = 0;
+  generator(1, &name);
+  return {name, deleter};
+}
+
 Name make_buffer() {
-  return {generate(glGenBuffers), [](GLuint name) { glDeleteBuffers(1, &name); }};
+  return generate(glGenBuffers, [](GLuint name) { glDeleteBuffers(1, &name); });
 }
 
 Name make_vertex_array() {
-  return {generate(glGenVertexArrays), [](GLuint name) { glDeleteVertexArrays(1, &name); }};
+  return generate(glGenVertexArrays, [](GLuint name) { glDeleteVertexArrays(1, &name); });
 }
 
 Name make_program(std::string_view vertex_source, std::string_view fragment_source) {
   Name program(glCreateProgram(), [](GLuint name) { glDeleteProgram(name); });
-  std::array<char, 2048> log{};
+  std::array<char, 16384> log{};
   GLint succeeded = 0;
   for (const auto& [stage, source] :
        {std::pair(GL_VERTEX_SHADER, vertex_source), std::pair(GL_FRAGMENT_SHADER, fragment_source)}) {
@@ -64,13 +64,13 @@ Name make_program(std::string_view vertex_source, std::string_view fragment_sour
     glCompileShader(shader.get());
     glGetShaderiv(shader.get(), GL_COMPILE_STATUS, &succeeded);
     glGetShaderInfoLog(shader.get(), log.size(), nullptr, log.data());
-    if (succeeded == 0) throw BackendError(fmt::format("OpenGL rejected a shader: {}", log.data()));
+    if (succeeded == 0) throw CompileError("OpenGL", "a shader", log.data());
     glAttachShader(program.get(), shader.get());
   }
   glLinkProgram(program.get());
   glGetProgramiv(program.get(), GL_LINK_STATUS, &succeeded);
   glGetProgramInfoLog(program.get(), log.size(), nullptr, log.data());
-  if (succeeded == 0) throw BackendError(fmt::format("OpenGL could not link a program: {}", log.data()));
+  if (succeeded == 0) throw CompileError("OpenGL's linker", "a program", log.data());
   return program;
 }
 
@@ -104,7 +104,7 @@ void PixelStore::read(std::span<std::byte> to) const {
 }
 
 Texture::Texture(Size size, const void* pixels)
-    : name_(generate(glGenTextures), [](GLuint name) { glDeleteTextures(1, &name); }), size_(size) {
+    : name_(generate(glGenTextures, [](GLuint name) { glDeleteTextures(1, &name); })), size_(size) {
   GLint largest = 0;
   glGetIntegerv(GL_MAX_TEXTURE_SIZE, &largest);
   if (std::max(size.width, size.height) > largest) {
@@ -138,7 +138,7 @@ void Texture::read(std::span<std::byte> to) const {
 
 OffscreenTarget::OffscreenTarget(Size size)
     : colour_(size),
-      framebuffer_(generate(glGenFramebuffers), [](GLuint name) { glDeleteFramebuffers(1, &name); }) {
+      framebuffer_(generate(glGenFramebuffers, [](GLuint name) { glDeleteFramebuffers(1, &name); })) {
   glBindFramebuffer(GL_FRAMEBUFFER, framebuffer_.get());
   glFramebufferTexture2D(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, colour_.name(), 0);
   if (glCheckFramebufferStatus(GL_FRAMEBUFFER) != GL_FRAMEBUFFER_COMPLETE) {

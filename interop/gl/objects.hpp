@@ -36,9 +36,11 @@ class Name {
   Deleter deleter_;
 };
 
+/// From one of the glGen… functions.
+Name generate(void (*generator)(int count, unsigned* names), Name::Deleter deleter);
 Name make_buffer();
 Name make_vertex_array();
-/// Throws BackendError with the compiler's log.
+/// Throws CompileError.
 Name make_program(std::string_view vertex_source, std::string_view fragment_source);
 
 /// A pixel buffer object of fixed size. Throws OutOfMemory.

@@ -70,6 +70,15 @@ DeviceInfo describe(cl_device_id device, int index) {
           .threads_to_fill = uint64_t{units} * (is_gpu ? static_cast<uint64_t>(lanes) * 64 : 4096)};
 }
 
+class OpenClProgram final : public hatviz::Program {
+ public:
+  OpenClProgram(const ProgramSource& source, Function function)
+      : Program(source, function.get()), function_(std::move(function)) {}
+
+ private:
+  Function function_;
+};
+
 class OpenClDevice final : public Device {
  public:
   OpenClDevice(cl_device_id device, int index) : Device(describe(device, index)), device_(device) {
@@ -103,6 +112,18 @@ class OpenClDevice final : public Device {
     return module.is_portable ? Device::obstacle(module) : "the kernel is CUDA-only";
   }
 
+  // Software renderers fuse no multiply and add, so a shader on a CPU is nearer to them without.
+  std::unique_ptr<hatviz::Program> compile(const ProgramSource& source) const override {
+    const Program program = build_program(
+        context_.get(), device_,
+        {.name = source.name, .source = source.text, .contraction_off = source.is_shader && !info().is_gpu});
+    cl_int code = CL_SUCCESS;
+    Function function(api().clCreateKernel(program.get(), source.name, &code));
+    if (code == CL_INVALID_KERNEL_NAME) throw_missing_kernel("the OpenCL compiler", source);
+    check(code, "clCreateKernel");
+    return std::make_unique<OpenClProgram>(source, std::move(function));
+  }
+
  private:
   struct PendingLaunch {
     const char* name;
@@ -123,7 +144,8 @@ class OpenClDevice final : public Device {
 
   void enqueue(const Kernel& kernel, const Geometry& geometry, std::span<void*> arguments) override {
     collect_timings();
-    cl_kernel function = functions_.at(kernel.entry).get();
+    auto* function = static_cast<cl_kernel>(kernel.entry->function);
+    if (function == nullptr) function = functions_.at(kernel.entry).get();
     for (cl_uint i = 0; i < arguments.size(); ++i) {
       check(api().clSetKernelArg(function, i, kernel.entry->parameters[i].bytes, arguments[i]),
             "clSetKernelArg");
@@ -197,7 +219,8 @@ std::unique_ptr<Device> open_device(int index, const DeviceRequest& /*request*/)
   return std::make_unique<OpenClDevice>(all_devices().at(static_cast<size_t>(index)), index);
 }
 
-void provide_cache_folder() {
+void prepare_for_pocl() {
+  setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", 0);
   if (!environment("POCL_CACHE_DIR").empty() || can_create(cache_folder().parent_path())) return;
   std::error_code error;
   const fs::path folder = fs::temp_directory_path(error) / fmt::format("hatviz-pocl-{}", getuid());

@@ -6,8 +6,7 @@
 
 namespace hatviz::opencl {
 
-/// A cache that is missing, damaged or unwritable only costs the compilation. Throws BackendError with the
-/// log.
+/// Throws CompileError or BackendError.
 Program build_program(cl_context context, cl_device_id device, const Module& module);
 
 }  // namespace hatviz::opencl

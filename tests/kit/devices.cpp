@@ -8,7 +8,7 @@
 namespace hatviz::test {
 
 std::string why_missing(const std::string& backend) {
-  opencl::provide_cache_folder();
+  opencl::prepare_for_pocl();
   try {
     find_backend(backend).list();
     return "";

@@ -87,9 +87,8 @@ View view_of(const Scene& scene) {
             .centre = {params.number("re"), params.number("im")},
             .pixel_size = pixel_size(scene),
             .escape_radius = params.number("escape-radius")};
-  view.limit = std::holds_alternative<Auto>(params["max-iter"])
-                   ? automatic_limit(params.number("zoom"))
-                   : static_cast<uint32_t>(params.get<int64_t>("max-iter"));
+  view.limit = params.is_auto("max-iter") ? automatic_limit(params.number("zoom"))
+                                          : static_cast<uint32_t>(params.get<int64_t>("max-iter"));
   if (params.get<bool>("julia")) view.julia = {params.number("julia-re"), params.number("julia-im")};
   const auto& precision = params.get<std::string>("precision");
   const bool float_will_do = view.pixel_size >= kFinestFloatPixel * magnitude(view.centre);

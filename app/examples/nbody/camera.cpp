@@ -107,8 +107,7 @@ Exposure exposure_of(const Scene& scene, const System& system) {
           .flux = params.number("exposure") * std::min(crowd, few),
           .glow = params.number("glow"),
           .middle_speed = params.get<std::string>("colour") == "speed" ? system.speed : 0,
-          .trail_steps =
-              std::holds_alternative<Auto>(params["trails"]) ? system.trail_steps : params.number("trails"),
+          .trail_steps = params.number_or("trails", system.trail_steps),
           .trail_light = params.number("exposure") * std::min(1.5, 60 / std::sqrt(shining))};
 }
 

@@ -48,7 +48,7 @@ void follow_source(Params& params, const Assignments& assigned) {
 
 Params for_window(Params params, const DeviceInfo& device) {
   const auto settle = [&](std::string_view name, const Value& value) {
-    if (std::holds_alternative<Auto>(params[name])) params.set(name, to_text(value));
+    if (params.is_auto(name)) params.set(name, to_text(value));
   };
   settle("steps", int64_t{0});
   if (!params.get<std::string>("file").empty()) return params;

@@ -39,10 +39,6 @@ struct Carried {
   bool mid_step;
 };
 
-double number_or(const Params& params, std::string_view name, double automatic) {
-  return std::holds_alternative<Auto>(params[name]) ? automatic : params.number(name);
-}
-
 System system_for(const Params& params) {
   if (const auto& file = params.get<std::string>("file"); !file.empty()) {
     Loaded loaded = load_bodies(file);
@@ -50,8 +46,7 @@ System system_for(const Params& params) {
     return std::move(loaded.system);
   }
   const Preset& preset = find_preset(params.get<std::string>("preset"));
-  return make_system(preset,
-                     static_cast<size_t>(number_or(params, "size", static_cast<double>(preset.count))),
+  return make_system(preset, static_cast<size_t>(params.number_or("size", static_cast<double>(preset.count))),
                      static_cast<uint64_t>(params.get<int64_t>("seed")), params.number("gravity"));
 }
 
@@ -82,7 +77,7 @@ class Runner final : public Example {
     is_live_ = progressive;
     const bool is_preset = params.get<std::string>("file").empty();
     const double steps =
-        number_or(params, "steps", is_preset ? find_preset(params.get<std::string>("preset")).steps : 0);
+        params.number_or("steps", is_preset ? find_preset(params.get<std::string>("preset")).steps : 0);
     target_ = static_cast<int64_t>(steps) + std::llround(scene.time * kStepsPerSecond);
     // A file's time step is fitted to G, so a new G fits it again. Its bodies go on, unless the old G was
     // wrong for them.
@@ -244,8 +239,8 @@ class Runner final : public Example {
     const System& system = *run_.system;
     const auto& solver = params.get<std::string>("solver");
     const Recipe recipe{
-        {params.number("gravity"), number_or(params, "softening", system.softening),
-         number_or(params, "dt", system.time_step),
+        {params.number("gravity"), params.number_or("softening", system.softening),
+         params.number_or("dt", system.time_step),
          solver == "auto"   ? faster_solver(device_.info(), system.bodies.size())
          : solver == "tree" ? Solver::tree
                             : Solver::direct,

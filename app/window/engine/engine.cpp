@@ -24,6 +24,7 @@ Engine::Engine(const Options& options, std::function<void()> wake)
   auto opened = std::get<news::Opened>(std::move(worker_.take_news().front()));
   if (!opened.opened.device) throw BackendError(opened.problem);
   options.example->choose_kernel(kernel_name_, opened.opened.device->info());
+  is_substitute_ = request_.work != Work::built_in_kernels;
   use(std::move(opened));
   if (choice_ == PresentChoice::interop) {
     std::unique_ptr<PixelBuffer> trial;
@@ -51,7 +52,27 @@ void Engine::attempt(Canvas canvas, const Action& action) {
 
 void Engine::want(Canvas canvas, const ExampleInfo& example, const Scene& scene) {
   const Order& order = canvases_[canvas].order;
+  if (!has_device_for(example.work_for(scene.params))) return;
   if (order.example != &example || order.scene != scene) place_order(canvas, example, scene, false);
+}
+
+bool Engine::has_device_for(Work work) {
+  const bool is_able = obstacle_to(work, device().backend).empty();
+  if (std::exchange(request_.work, work) != work && (!is_able || is_substitute_)) {
+    DeviceRequest request = request_;
+    if (const std::string why = request.backend == "auto" ? "" : obstacle_to(work, request.backend);
+        !why.empty()) {
+      if (is_able) return true;
+      warnings_.push_back("changing the back end: " + why);
+      request.backend = "auto";
+      request.index.reset();
+    }
+    is_substitute_ = true;
+    open(request);
+  } else if (!is_able && !is_switching() && !status().failure) {
+    canvases_[kMainCanvas].status.failure = {obstacle_to(work, device().backend)};
+  }
+  return is_able;
 }
 
 void Engine::repeat() {
@@ -104,9 +125,13 @@ bool Engine::is_idle() const {
 }
 
 void Engine::switch_device(const std::string& backend, std::optional<int> index) {
-  DeviceRequest request = request_;
-  request.backend = backend;
-  request.index = index;
+  request_.backend = backend;
+  request_.index = index;
+  is_substitute_ = false;
+  open(request_);
+}
+
+void Engine::open(const DeviceRequest& request) {
   ++switches_pending_;
   worker_.open(request, display_devices_for(request));
 }

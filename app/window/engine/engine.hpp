@@ -25,7 +25,7 @@ class Engine {
   /// Opens the device and tries the route. Throws BackendError if either was asked for and cannot be had.
   Engine(const Options& options, std::function<void()> wake);
 
-  /// Orders the scene, unless it is already on order.
+  /// Orders the scene, unless it is already on order. If the device cannot run it, another is opened.
   void want(Canvas canvas, const ExampleInfo& example, const Scene& scene);
   /// Orders the main scene again, to time it or to try again after a failure.
   void repeat();
@@ -57,6 +57,7 @@ class Engine {
   const Presenter& presenter() const { return *presenter_; }
   const Timings& timings() const { return timings_; }
   const std::optional<Measurement>& measurement() const { return measurement_; }
+  const std::shared_ptr<const Workbench>& workbench() const { return workbench_; }
   /// Each thing that the user should be told, once.
   std::vector<std::string> take_warnings() { return std::exchange(warnings_, {}); }
 
@@ -68,6 +69,8 @@ class Engine {
   };
 
   void place_order(Canvas canvas, const ExampleInfo& example, const Scene& scene, bool repeat);
+  bool has_device_for(Work work);
+  void open(const DeviceRequest& request);
   void lend_buffer(Canvas canvas, std::unique_ptr<PixelBuffer> spare);
   void use(news::Opened opened);
   void start_afresh();
@@ -80,9 +83,11 @@ class Engine {
   void receive(news::Drawn& drawn);
   void receive(news::Advanced& advanced);
   void receive(news::Measured& measured);
+  void receive(news::Published& published) { workbench_ = std::move(published.workbench); }
   void receive(news::Failed& failed);
 
-  DeviceRequest request_;
+  DeviceRequest request_;       ///< the user's choice, and the work on order
+  bool is_substitute_ = false;  ///< the device was taken for one kind of work only
   std::string kernel_name_;
   PresentChoice choice_;
   std::optional<Presenter> presenter_;
@@ -97,6 +102,7 @@ class Engine {
   std::array<bool, kCanvasCount> is_lent_{};
   Timings timings_;
   std::optional<Measurement> measurement_;
+  std::shared_ptr<const Workbench> workbench_;
   std::vector<std::string> warnings_;
   Worker worker_;
 };

@@ -147,6 +147,8 @@ void Worker::work(Canvas canvas, Lock& lock) {
     if (!job.done && !job.progress.complete) {
       job.progress = job.example->advance({kSliceMs});
       job.activity.add(job.order.device->take_activity());
+      if (auto workbench = job.example->workbench(); workbench && workbench != job.workbench)
+        post(news::Published{job.workbench = std::move(workbench)});
     }
     lock.lock();
     if (job.progress.has_news && has_buffer(canvas)) buffer = std::move(desks_[canvas].buffer);

@@ -49,6 +49,9 @@ struct Measured {
   uint64_t number;
   Measurement measurement;
 };
+struct Published {
+  std::shared_ptr<const Workbench> workbench;
+};
 struct Failed {
   Canvas canvas;
   Order order;
@@ -57,8 +60,8 @@ struct Failed {
   std::unique_ptr<PixelBuffer> buffer;  ///< if it held one: only the GL thread may destroy it
 };
 }  // namespace news
-using News =
-    std::variant<news::Opened, news::Surveyed, news::Drawn, news::Advanced, news::Measured, news::Failed>;
+using News = std::variant<news::Opened, news::Surveyed, news::Drawn, news::Advanced, news::Measured,
+                          news::Published, news::Failed>;
 
 /// Every member is for the GL thread, and returns at once.
 class Worker {
@@ -92,6 +95,7 @@ class Worker {
     Order order;
     std::unique_ptr<Example> example;  // after the order, whose device it uses
     std::any state;                    ///< of the last example, until another takes it
+    std::shared_ptr<const Workbench> workbench;
     Progress progress;
     Activity activity;
     Stopwatch age;

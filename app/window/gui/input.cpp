@@ -19,7 +19,8 @@ const std::map<int, ImGuiKey>& editing_keys() {
       {GLFW_KEY_DELETE, ImGuiKey_Delete}, {GLFW_KEY_BACKSPACE, ImGuiKey_Backspace}, {GLFW_KEY_ENTER, ImGuiKey_Enter},
       {GLFW_KEY_KP_ENTER, ImGuiKey_Enter}, {GLFW_KEY_ESCAPE, ImGuiKey_Escape}, {GLFW_KEY_A, ImGuiKey_A},
       {GLFW_KEY_C, ImGuiKey_C}, {GLFW_KEY_V, ImGuiKey_V}, {GLFW_KEY_X, ImGuiKey_X}, {GLFW_KEY_Y, ImGuiKey_Y},
-      {GLFW_KEY_Z, ImGuiKey_Z}};
+      {GLFW_KEY_Z, ImGuiKey_Z}, {GLFW_KEY_UP, ImGuiKey_UpArrow}, {GLFW_KEY_DOWN, ImGuiKey_DownArrow},
+      {GLFW_KEY_PAGE_UP, ImGuiKey_PageUp}, {GLFW_KEY_PAGE_DOWN, ImGuiKey_PageDown}};
   // clang-format on
   return keys;
 }
@@ -108,16 +109,22 @@ bool is_enter_down() {
   return ImGui::IsKeyDown(ImGuiKey_Enter);
 }
 
+bool is_escape_down() {
+  return ImGui::IsKeyDown(ImGuiKey_Escape);
+}
+
 // A frame takes any moves, and then turns of the wheel, or some typing, or one event that needs its own.
 std::vector<Keystroke> InputQueue::feed() {
   const auto group_of = [](const InputEvent& event) {
     return event.kind == Kind::text ? Kind::key : event.kind == Kind::leave ? Kind::move : event.kind;
   };
   std::vector<Keystroke> keystrokes;
+  fed_keys_.clear();
   for (Kind group = Kind::move; !events_.empty();) {
     const InputEvent event = events_.front();
     if (group != Kind::move && (group_of(event) != group || needs_own_frame(event))) break;
     events_.pop_front();
+    if (event.kind == Kind::key) fed_keys_.push_back(event);
     apply(ImGui::GetIO(), event, keystrokes);
     if (needs_own_frame(event)) break;
     group = group_of(event);

@@ -36,12 +36,16 @@ class InputQueue {
 
   /// Gives ImGui as many events as one frame can take without losing their order, and returns the keystrokes.
   std::vector<Keystroke> feed();
+  /// The presses and releases among the events last fed.
+  const std::vector<InputEvent>& fed_keys() const { return fed_keys_; }
 
  private:
   std::deque<InputEvent> events_;
+  std::vector<InputEvent> fed_keys_;
 };
 
 /// As ImGui sees it in this frame.
 bool is_enter_down();
+bool is_escape_down();
 
 }  // namespace hatviz

@@ -3,6 +3,25 @@
 
 namespace hatviz::panels {
 
+namespace {
+
+void show_readout(Workspace& workspace) {
+  const Session& session = workspace.session;
+  const bool is_wanted = ImGui::IsItemHovered() && session.example().has_workbench() &&
+                         !session.params().is_initial(*session.params().find("view"));
+  const ImVec2 pointer = ImGui::GetMousePos();
+  workspace.studio.live.hover =
+      is_wanted ? std::optional(Point{pointer.x + 0.5, pointer.y + 0.5}) : std::nullopt;
+  const auto& measurement = workspace.engine.measurement();
+  if (!is_wanted || !measurement || measurement->readout.empty()) return;
+  const WithFont font(workspace.gui.fonts().mono);
+  ImGui::BeginTooltip();
+  label(measurement->readout);
+  ImGui::EndTooltip();
+}
+
+}  // namespace
+
 void canvas(Workspace& workspace) {
   constexpr double kDoubleClickNotches = 4;
   const ImGuiIO& io = ImGui::GetIO();
@@ -18,7 +37,18 @@ void canvas(Workspace& workspace) {
 
   Session& session = workspace.session;
   const Navigator& navigator = *session.example().navigator;
-  if (ImGui::IsItemActive() && !ImGui::IsItemActivated()) {
+  const auto point = [](ImVec2 position) { return Point{position.x, position.y}; };
+  const bool is_held = ImGui::IsItemActive() && ImGui::IsMouseDown(ImGuiMouseButton_Left);
+  const auto pressed =
+      is_held || (ImGui::IsItemDeactivated() && ImGui::IsMouseReleased(ImGuiMouseButton_Left))
+          ? navigator.pressed(session.scene(workspace.size()), point(io.MouseClickedPos[0]),
+                              point(io.MousePos), is_held)
+          : std::nullopt;
+  show_readout(workspace);
+  if (pressed) {
+    if (ImGui::IsItemActivated()) ++workspace.studio.live.clicks;
+    session.change(*pressed, "drag");
+  } else if (ImGui::IsItemActive() && !ImGui::IsItemActivated()) {
     const bool pans = io.KeyShift || ImGui::IsMouseDown(ImGuiMouseButton_Middle);
     const Scene scene = session.scene(workspace.size());
     const Point offset{io.MouseDelta.x, io.MouseDelta.y};

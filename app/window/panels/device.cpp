@@ -7,7 +7,7 @@
 namespace hatviz::panels {
 namespace {
 
-void choose_backend(Gui& gui, Engine& engine) {
+void choose_backend(Gui& gui, Engine& engine, Work work) {
   const std::string current = engine.device().backend;
   const std::string why =
       engine.passed_over().empty() ? "" : "Passed over " + join(engine.passed_over(), "\nPassed over ");
@@ -21,6 +21,7 @@ void choose_backend(Gui& gui, Engine& engine) {
     for (const BackendSurvey& surveyed : engine.survey()) {
       if (surveyed.name == name) problem = surveyed.problem;
     }
+    if (problem.empty()) problem = obstacle_to(work, name);
     if (list_row(gui, "backend: " + name, {name, name == current, problem.empty()}))
       engine.switch_device(name, std::nullopt);
     gui.tooltip(as_sentence(std::string(backend.summary)), as_sentence(problem));
@@ -77,7 +78,7 @@ void choose_route(Gui& gui, Engine& engine) {
 void device(Workspace& workspace) {
   Gui& gui = workspace.gui;
   Engine& engine = workspace.engine;
-  choose_backend(gui, engine);
+  choose_backend(gui, engine, workspace.session.example().work_for(workspace.session.params()));
   choose_device(gui, engine);
   choose_kernel(gui, engine, workspace.session.example());
   choose_route(gui, engine);

@@ -50,7 +50,7 @@ void bookmarks(Workspace& workspace) {
   };
   std::string here = "Go to…";
   for (const Place& place : example.places) {
-    if (params_of(place) == session.params()) here = place.title;
+    if (!example.has_workbench() && params_of(place) == session.params()) here = place.title;
   }
   for (const Bookmark& bookmark : workspace.bookmarks()) {
     if (bookmark.view.params == session.params()) here = bookmark.view.title;
@@ -63,6 +63,7 @@ void bookmarks(Workspace& workspace) {
       text_field(gui, "bookmark name", "", ImGui::GetContentRegionAvail().x, "Save this view as…");
   if (entry && entry->by_enter) workspace.add_bookmark(entry->text);
   if (const auto unwanted = list_own(workspace)) workspace.remove_bookmark(*unwanted);
+  if (example.has_workbench()) return;  // its places are the gallery
   ImGui::Separator();
   for (const Place& place : example.places) {
     if (list_row(gui, place.title, {place.title, place.title == here})) session.change(params_of(place));

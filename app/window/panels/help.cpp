@@ -27,14 +27,26 @@ void help(Workspace& workspace) {
   Gui& gui = workspace.gui;
   const Dialog dialog(gui, "Pointer and keys", gui.px(660), workspace.show_help);
   if (!dialog) return;
-  std::vector<Line> lines{{"Drag", workspace.session.example().navigator->drag_help()},
-                          {"Wheel", "Zoom at the pointer"},
-                          {"Double click", "Zoom in"},
-                          {"Right click", workspace.session.example().navigator->pick_help()},
-                          {"Drop a file", "Open a picture, view or data"}};
-  for (const ActionInfo& action : actions()) {
-    if (!action.keys_label.empty()) lines.push_back({action.keys_label, action.description});
+  const ExampleInfo& example = workspace.session.example();
+  const Navigator& navigator = *example.navigator;
+  std::vector<Line> lines{{"Drag", navigator.drag_help()}};
+  if (navigator.zooms()) {
+    lines.insert(lines.end(), {{"Wheel", "Zoom at the pointer"},
+                               {"Double click", "Zoom in"},
+                               {"Right click", navigator.pick_help()}});
   }
+  lines.push_back({"Drop a file", "Open a picture, view or data"});
+  for (const ActionInfo& info : actions()) {
+    const bool moves = info.action == Action::left || info.action == Action::zoom_in ||
+                       info.action == Action::pick || info.action == Action::preview;
+    const bool edits = info.action == Action::editor || info.action == Action::save_code;
+    if (!info.keys_label.empty() && (!moves || navigator.zooms()) && (!edits || example.has_workbench()))
+      lines.push_back({info.keys_label, info.description});
+  }
+  if (const Workbench* bench = workspace.studio.bench(); bench != nullptr && bench->reads_keys)
+    paragraph(
+        "This shader reads the keyboard. It gets every key but Esc, the function keys and those with Ctrl.",
+        theme::kAccent);
   const float room = ImGui::GetContentRegionAvail().x;
   const size_t columns = room >= gui.px(560) ? 2 : 1;
   const size_t rows = divide_up(lines.size(), columns);

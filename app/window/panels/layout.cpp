@@ -1,4 +1,6 @@
 // Where the panels go: two columns of cards in a wide window, one card with tabs in a narrow one.
+#include <algorithm>
+
 #include "app/window/panels/panels.hpp"
 
 namespace hatviz::panels {
@@ -8,12 +10,14 @@ constexpr float kMargin = 12;
 constexpr float kLeftWidth = 304;
 constexpr float kRightWidth = 276;
 constexpr float kTwoColumnsFrom = 1120;
+constexpr float kEditorAndCardFrom = 1600;
 constexpr float kLeastWidth = 340;
 constexpr float kLeastHeight = 200;
 
 void explore(Workspace& workspace) {
   example_picker(workspace);
   bookmarks(workspace);
+  if (workspace.session.example().has_workbench()) controls(workspace);
   parameters(workspace);
 }
 
@@ -40,8 +44,17 @@ void tabs(Workspace& workspace) {
 
 void cards(Workspace& workspace, Gui::Area& stage) {
   Gui& gui = workspace.gui;
-  const bool is_wide = ImGui::GetIO().DisplaySize.x >= gui.px(kTwoColumnsFrom);
+  const float width = ImGui::GetIO().DisplaySize.x;
+  const bool is_editing = workspace.studio.shows_editor && workspace.studio.bench() != nullptr;
+  const bool is_wide = width >= gui.px(kTwoColumnsFrom) && !is_editing;
   const float height = stage.high.y - stage.low.y;
+  if (is_editing) {
+    const float left =
+        std::max(stage.low.x, stage.high.x - std::clamp(std::round(0.46F * width), gui.px(440), gui.px(820)));
+    editor(workspace, {{left, stage.low.y}, stage.high});
+    stage.high.x = left - gui.px(kMargin);
+    if (width < gui.px(kEditorAndCardFrom)) return;
+  }
   {
     const Card card("left", {stage.low, {}, gui.px(kLeftWidth), height});
     brand(gui);
@@ -69,6 +82,7 @@ void draw(Workspace& workspace) {
   if (workspace.show_panels) {
     cards(workspace, stage);
     toolbar(workspace, stage);
+    if (workspace.session.example().has_workbench()) timeline(workspace, stage);
     status(workspace, stage);
     if (workspace.show_preview) preview(workspace, stage);
   }

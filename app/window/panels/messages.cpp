@@ -1,6 +1,8 @@
 // What floats over the stage to tell the user something: the status line, banners and toasts.
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "app/window/panels/panels.hpp"
 
 namespace hatviz::panels {
@@ -46,6 +48,23 @@ void banners(Workspace& workspace, Gui::Area& stage) {
     message(gui, "failure", stage, as_sentence(failure->message) + ".", theme::kProblem,
             [&] { offer_ways_out(workspace, failure->device_is_lost); });
   }
+  if (const Workbench* bench = workspace.studio.bench(); bench != nullptr && bench->problem) {
+    Workbench::Problem problem = *bench->problem;
+    problem.file = fs::path(problem.file).filename().string();
+    const bool is_listed = std::any_of(bench->texts.begin(), bench->texts.end(), [&](const SourceText& text) {
+      return text.name == bench->problem->file;
+    });
+    const auto show = [&] {
+      if (!button(gui, "Show the line")) return;
+      Studio& studio = workspace.studio;
+      workspace.show_panels = studio.shows_editor = true;
+      studio.shows_generated = false;
+      studio.tab = bench->problem->file;
+      studio.line_to_show = problem.line;
+    };
+    message(gui, "problem", stage, problem.describe(), theme::kProblem,
+            is_listed ? std::function<void()>(show) : nullptr);
+  }
   if (!workspace.show_panels) return;
   if (!workspace.toolkit_banner.empty()) {
     message(gui, "toolkit", stage, workspace.toolkit_banner, theme::kAccent, [&] {
@@ -74,6 +93,9 @@ void status(Workspace& workspace, Gui::Area& stage) {
   std::string state = fmt::format("{:.0f}%", std::floor(100 * now.fraction));
   if (now.failure) {
     state = "stopped";
+  } else if (const Workbench* bench = workspace.studio.bench();
+             bench != nullptr && (bench->is_compiling || !bench->has_picture)) {
+    state = bench->problem && !bench->is_compiling ? "stopped" : "compiling…";
   } else if (workspace.session.paused()) {
     state = now.complete ? "paused" : "paused at " + state;
   } else if (const auto& measurement = engine.measurement(); measurement && (now.complete || is_repeating)) {

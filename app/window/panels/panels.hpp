@@ -14,6 +14,9 @@ void canvas(Workspace& workspace);
 void example_picker(Workspace& workspace);
 void bookmarks(Workspace& workspace);
 void parameters(Workspace& workspace);
+void gallery(Workspace& workspace);
+void controls(Workspace& workspace);
+void editor(Workspace& workspace, const Gui::Area& area);
 void device(Workspace& workspace);
 void timings(Workspace& workspace);
 void trace(Gui& gui, const Trace& trace);
@@ -23,6 +26,7 @@ void help(Workspace& workspace);
 void toolbar(Workspace& workspace, Gui::Area& stage);
 void banners(Workspace& workspace, Gui::Area& stage);
 void status(Workspace& workspace, Gui::Area& stage);
+void timeline(Workspace& workspace, Gui::Area& stage);
 void toasts(Workspace& workspace, Gui::Area& stage);
 void preview(Workspace& workspace, const Gui::Area& stage);
 

@@ -35,7 +35,7 @@ std::string from_position(const Parameter& parameter, double position) {
 /// For `auto`, what the example made of it.
 double number_of(const Workspace& workspace, const Parameter& parameter) {
   const Params& params = workspace.session.params();
-  if (!std::holds_alternative<Auto>(params[parameter.name])) return params.number(parameter.name);
+  if (!params.is_auto(parameter.name)) return params.number(parameter.name);
   if (const auto& measurement = workspace.engine.measurement()) {
     for (const Figure& figure : measurement->figures) {
       if (figure.key == parameter.key())
@@ -105,6 +105,10 @@ class ParameterRow {
       box = list.area();
       for (const std::string& choice : parameter_.choices) {
         if (!list) break;
+        const Workbench* bench = workspace_.studio.bench();
+        if (bench != nullptr && name_ == "view" &&
+            std::count(bench->views.begin(), bench->views.end(), choice) == 0)
+          continue;
         if (list_row(gui_, name_ + ": " + choice, {choice, choice == text_})) set(choice);
         if (parameter_.swatch != nullptr) {
           draw_swatch(gui_, parameter_, choice, {ImGui::GetItemRectMin(), ImGui::GetItemRectMax()},
@@ -149,10 +153,11 @@ void parameters(Workspace& workspace) {
   std::string_view group;
   bool is_open = false;
   for (const Parameter& parameter : workspace.session.example().parameters) {
+    if (parameter.group.empty()) continue;
     if (parameter.group != group) {
       group = parameter.group;
       ImGui::Spacing();
-      is_open = section(workspace.gui, group);
+      is_open = section(workspace.gui, group, parameter.kind != Kind::text);
     }
     if (is_open && workspace.session.params().has_effect(parameter))
       ParameterRow(workspace, parameter).draw();

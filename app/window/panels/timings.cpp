@@ -136,7 +136,7 @@ void timings(Workspace& workspace) {
     }
     for (size_t i = 0; measurement && i < measurement->traces.size(); ++i) trace(gui, measurement->traces[i]);
   }
-  if (workspace.session.example().tick > 0) return;
+  if (workspace.session.example().has_clock()) return;
   ImGui::Spacing();
   if (button(gui, "Keep rendering", workspace.keeps_timing, ImGui::GetContentRegionAvail().x)) {
     workspace.keeps_timing = !workspace.keeps_timing;

@@ -25,7 +25,7 @@ void toolbar(Workspace& workspace, Gui::Area& stage) {
       Tool{Action::full_screen, Icon::expand},
       Tool{Action::help, Icon::help},
   };
-  if (session.example().tick > 0) {
+  if (session.example().has_clock()) {
     tools.insert(tools.begin() + 4, {Action::step, Icon::step});
     tools.insert(tools.begin() + 3, {Action::rewind, Icon::rewind});
   }

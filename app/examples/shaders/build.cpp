@@ -1,0 +1,63 @@
+#include "app/examples/shaders/build.hpp"
+
+#include <fmt/core.h>
+
+#include "app/examples/shaders/controls.hpp"
+#include "support/background.hpp"
+#include "support/stopwatch.hpp"
+
+namespace hatviz::shade {
+
+Request request_for(const Params& params, const std::optional<Live>& live) {
+  Request request{.shader = params.get<std::string>("shader"),
+                  .media = params.get<std::string>("media"),
+                  .index = params.get<int64_t>("index"),
+                  .drafts = live ? live->drafts : nullptr,
+                  .file_changes = live ? live->file_changes : 0};
+  for (size_t i = 0; i < kChannelCount; ++i)
+    request.channels[i] = params.get<std::string>(fmt::format("channel{}", i));
+  return request;
+}
+
+Build build(const Request& request, Device& device, Method method) {
+  Build result{request};
+  const Stopwatch watch;
+  try {
+    load_document(request, result.document);
+    result.playback =
+        std::make_unique<Playback>(device.shared_from_this(), std::move(result.document.project), method);
+    result.controls = controls_of(result.playback->translations(), result.document.compiled_texts);
+  } catch (const std::exception&) {
+    result.playback.reset();
+    result.failure = std::current_exception();
+  }
+  result.compile_ms = watch.elapsed_ms();
+  const Tracing& tracing = device.tracing();
+  for (size_t i = 0; tracing.code && result.playback && i < result.playback->player().code.size(); ++i) {
+    fmt::print(tracing.stream, "// module {}\n{}\n", kSlotNames[result.playback->project().passes[i].slot],
+               result.playback->player().code[i]);
+    std::fflush(tracing.stream);
+  }
+  return result;
+}
+
+std::future<Build> build_in_background(const Request& request, Device& device, Method method) {
+  const auto promise = std::make_shared<std::promise<Build>>();
+  std::future<Build> future = promise->get_future();
+  run_in_background([promise, request, method, owner = device.shared_from_this()] {
+    promise->set_value(build(request, *owner, method));
+  });
+  return future;
+}
+
+Workbench::Problem problem_of(const std::exception_ptr& failure) {
+  try {
+    std::rethrow_exception(failure);
+  } catch (const SourceError& error) {
+    return {error.where.file, error.where.line, error.reason};
+  } catch (const std::exception& error) {
+    return {"", 0, error.what()};
+  }
+}
+
+}  // namespace hatviz::shade

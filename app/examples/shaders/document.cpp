@@ -1,0 +1,152 @@
+#include "app/examples/shaders/document.hpp"
+
+#include <fmt/core.h>
+
+#include "app/examples/shaders/channels.hpp"
+#include "app/examples/shaders/formats.hpp"
+#include "shaders/compiler/tokens.hpp"
+#include "support/text.hpp"
+
+namespace hatviz::shade {
+namespace {
+
+constexpr size_t kSniffedBytes = 64 << 10;
+
+bool looks_like_json(const fs::path& path) {
+  const std::string start = decode_text(read_start(path, 256));
+  return to_lower(path.extension().string()) == ".json" || trim(start).starts_with('{') ||
+         trim(start).starts_with('[');
+}
+
+/// --channelN takes the place of media, and of nothing, in every pass.
+void override_channels(const Request& request, std::vector<PassSource>& passes, Document& document) {
+  for (size_t i = 0; i < kChannelCount; ++i) {
+    if (request.channels[i].empty()) continue;
+    bool is_used = false;
+    for (PassSource& pass : passes) {
+      std::optional<Binding>& binding = pass.bindings[i];
+      if (binding && (binding->kind == Binding::Kind::pass || binding->kind == Binding::Kind::keyboard))
+        continue;
+      binding = parse_flag_binding(request.channels[i], binding, {fmt::format("--channel{}", i)});
+      is_used = true;
+    }
+    if (!is_used)
+      document.warn(
+          fmt::format("--channel{} is not used: every pass reads a buffer or the keyboard there", i));
+  }
+}
+
+/// An Image that reads itself becomes Buffer A, and a new Image shows that.
+void give_image_feedback(std::vector<PassSource>& passes) {
+  const auto reads_itself = [](const std::optional<Binding>& binding) {
+    return binding && binding->kind == Binding::Kind::self;
+  };
+  if (passes.size() == 1 && std::any_of(passes[0].bindings.begin(), passes[0].bindings.end(), reads_itself)) {
+    passes[0].slot = kBufferA;
+    PassSource shown;
+    shown.code.append(
+        "void mainImage(out vec4 colour, vec2 at) { colour = texelFetch(iChannel0, ivec2(at), 0); }",
+        passes[0].code.end());
+    shown.bindings[0] = Binding{.kind = Binding::Kind::pass, .slot = kBufferA};
+    passes.push_back(std::move(shown));
+  }
+  for (PassSource& pass : passes) {
+    for (std::optional<Binding>& binding : pass.bindings) {
+      if (!reads_itself(binding)) continue;
+      if (pass.slot == kImage)
+        throw SourceError(binding->where, "Image cannot read itself beside other passes. Use a buffer");
+      binding->kind = Binding::Kind::pass;
+      binding->slot = pass.slot;
+    }
+  }
+}
+
+}  // namespace
+
+void Document::warn(const std::string& warning) {
+  if (std::find(warnings.begin(), warnings.end(), warning) == warnings.end()) warnings.push_back(warning);
+}
+
+void Document::watch(const fs::path& path) {
+  if (std::none_of(watched.begin(), watched.end(),
+                   [&](const FileState& state) { return state.path == path; }))
+    watched.emplace_back(path);
+}
+
+std::string Document::add(SourceText text, const Request& request) {
+  std::string code = text.text;
+  if (request.drafts) {
+    const auto draft = request.drafts->find(text.name);
+    if (draft != request.drafts->end() && draft->second.base == text.text) code = draft->second.text;
+  }
+  if (code.size() > kLargestSourceBytes) {
+    const auto line = std::count(code.begin(), code.begin() + kLargestSourceBytes, '\n');
+    throw SourceError({text.name, static_cast<int>(line) + 1}, "the source passes the limit of 2 MiB here");
+  }
+  if (std::none_of(texts.begin(), texts.end(),
+                   [&](const SourceText& known) { return known.name == text.name; })) {
+    texts.push_back(std::move(text));
+    compiled_texts.push_back(code);
+  }
+  return code;
+}
+
+void load_document(const Request& request, Document& document) {
+  const fs::path path = request.shader;
+  std::error_code error;
+  if (path.is_absolute()) document.watch(path);
+  const bool is_export = path.is_absolute() && !fs::is_directory(path, error) && looks_like_json(path);
+  std::vector<PassSource> passes = is_export ? read_export(request, document) : read_files(request, document);
+  document.project.is_kernel = is_own_kernel(request.shader);
+  override_channels(request, passes, document);
+  give_image_feedback(passes);
+
+  MediaLibrary library(
+      document, {request.media, path.is_absolute() && !fs::is_directory(path, error) ? path.parent_path()
+                                : path.is_absolute()                                 ? path
+                                                                                     : fs::path()});
+  for (PassSource& source : passes) {
+    Pass& pass = document.project.passes.emplace_back(Pass{source.slot, std::move(source.code)});
+    for (size_t i = 0; i < kChannelCount; ++i) {
+      const std::optional<Binding>& binding = source.bindings[i];
+      if (!binding) continue;
+      const bool is_written = std::any_of(
+          passes.begin(), passes.end(), [&](const PassSource& other) { return other.slot == binding->slot; });
+      if (binding->kind == Binding::Kind::pass && !is_written && !is_export) {
+        throw SourceError(
+            binding->where,
+            fmt::format(
+                "there is no {} pass. It is {}.glsl in a shader's folder, and the folder is what to open",
+                kSlotTitles[binding->slot], kSlotNames[binding->slot]));
+      }
+      pass.channels[i] = library.connect(*binding, is_written);
+    }
+  }
+}
+
+bool is_own_kernel(std::string_view shader) {
+  return to_lower(shader).ends_with(".cu") || find_in_gallery(shader).ends_with(".cu");
+}
+
+bool is_shader(const fs::path& path) {
+  std::error_code error;
+  if (fs::is_directory(path, error) ||
+      is_among(to_lower(path.extension().string()), ".glsl .frag .fs .fsh .shader .toy .cu"))
+    return true;
+  const std::string start = to_lower(decode_text(read_start(path, kSniffedBytes)));
+  const auto holds = [&](const char* part) { return start.find(part) != std::string::npos; };
+  if (!looks_like_json(path)) return holds("mainimage") && start.find('\0') == std::string::npos;
+  return !(holds("\"example\"") && holds("\"params\"")) &&
+         (holds("\"renderpass\"") || holds("\"shader\"") || holds("\"shaders\"") || holds("\"error\""));
+}
+
+std::optional<fs::path> path_within(const fs::path& folder, const fs::path& relative) {
+  std::error_code error;
+  const fs::path root = fs::weakly_canonical(folder, error);
+  const fs::path whole = error ? fs::path() : fs::weakly_canonical(root / relative, error);
+  const fs::path inside = whole.lexically_relative(root);
+  if (error || inside.empty() || *inside.begin() == "..") return std::nullopt;
+  return whole;
+}
+
+}  // namespace hatviz::shade

@@ -1,0 +1,48 @@
+// A shader as the user has it: a file, a folder, a Shadertoy export or an entry of the gallery.
+#pragma once
+
+#include "app/examples/workbench.hpp"
+#include "shaders/project.hpp"
+
+namespace hatviz::shade {
+
+constexpr size_t kLargestSourceBytes = 2 << 20;
+
+/// Everything that decides what is loaded.
+struct Request {
+  std::string shader;  ///< an absolute path, or a name in the gallery
+  std::array<std::string, kChannelCount> channels{};
+  std::string media{};
+  int64_t index = 0;  ///< within an export of several
+  std::shared_ptr<const Drafts> drafts{};
+  uint64_t file_changes = 0;
+
+  bool operator==(const Request&) const = default;
+};
+
+struct Document {
+  Project project;
+  std::vector<SourceText> texts;
+  std::vector<std::string> compiled_texts;  ///< each text, or its draft
+  std::vector<FileState> watched;
+  std::vector<std::string> warnings;
+  int64_t steps = 0;       ///< the frames that it wants before a still picture
+  double least_scale = 0;  ///< below which it does not want to be rendered
+
+  void warn(const std::string& warning);
+  void watch(const fs::path& path);
+  /// Keeps the text for the editor, and returns what is to be compiled: it, or its draft.
+  std::string add(SourceText text, const Request& request);
+};
+
+/// Throws InputError. The document then still has the texts and files that were met.
+void load_document(const Request& request, Document& document);
+
+/// Whether the file or folder is a shader, by its name or else its contents.
+bool is_shader(const fs::path& path);
+bool is_own_kernel(std::string_view shader);
+
+/// The path within the folder, with links followed; nothing if it leads outside.
+std::optional<fs::path> path_within(const fs::path& folder, const fs::path& relative);
+
+}  // namespace hatviz::shade

@@ -1,0 +1,26 @@
+// From a scene to the uniforms and the keyboard of one frame.
+#pragma once
+
+#include "app/examples/navigator.hpp"
+#include "shaders/player/playback.hpp"
+
+namespace hatviz::shade {
+
+/// Where a frame stands among the others.
+struct Moment {
+  int64_t number = 0;
+  double time = 0;
+  double interval = 1.0 / 60;  ///< since the frame before
+  double rate = 60;
+  Live before{};  ///< as the frame before saw it
+};
+
+/// `size` is the scene's, or smaller.
+Frame frame_of(const Scene& scene, Size size, const Moment& moment, const std::vector<Control>& controls);
+
+/// "X,Y" is a button that is held there; "X,Y,Z,W" is iMouse itself. Throws InputError.
+std::vector<double> parse_mouse(std::string_view text);
+/// "2026-12-25" or "2026-12-25T18:30:00", as iDate. Throws InputError.
+std::vector<double> parse_date(const std::string& text);
+
+}  // namespace hatviz::shade

@@ -1,0 +1,368 @@
+// Which frame of which build is drawn next. Headless, frames follow from the time and the frame rate. In a
+// window each new time is one more frame, and a frame that has begun is finished whatever has changed since.
+#include <fmt/format.h>
+
+#include "app/examples/shaders/build.hpp"
+#include "app/examples/shaders/inputs.hpp"
+#include "app/examples/shaders/render_scale.hpp"
+#include "app/examples/shaders/shaders.hpp"
+#include "support/text.hpp"
+
+namespace hatviz::shade {
+namespace {
+
+constexpr int64_t kMostFramesToCatchUp = 1'000'000;
+/// A shader with buffers cannot change its size unharmed, so it tries some frames out before it starts.
+constexpr int kTrials = 3;
+constexpr int64_t kTrialFrames = 3;
+
+/// A run that goes on in another build, or on another device.
+struct Carried {
+  std::string shader;
+  Buffers buffers;
+  Moment moment;
+  RenderScale scale;
+};
+
+bool same_buffer_passes(const Project& a, const Project& b) {
+  return std::equal(a.passes.begin(), a.passes.end() - 1, b.passes.begin(), b.passes.end() - 1,
+                    [](const Pass& x, const Pass& y) {
+                      return x.slot == y.slot && x.slot != kCubeA && x.code.text() == y.code.text();
+                    });
+}
+
+class ShaderRunner final : public Example {
+ public:
+  ShaderRunner(Device& device, Method method) : device_(device), method_(method) {}
+
+  void configure(const Scene& scene, bool progressive) override {
+    scene_ = scene;
+    const Request request = request_for(scene.params, scene.live);
+    if (request.shader != request_.shader) forget_shader();
+    is_stale_ |= request != std::exchange(request_, request);
+    if (progressive && scene.live) return;
+    if (is_stale_) {
+      Build built = build(request, device_, method_);
+      if (built.failure) std::rethrow_exception(built.failure);
+      adopt(std::move(built));
+      is_stale_ = false;
+    }
+    require_valid(scene.params.get<std::string>("set"), running_->controls);
+    if (view() != kImage && !playback().has(view()))
+      throw InputError(fmt::format("this shader has no {} to --view", kSlotTitles[view()]));
+    catch_up();
+  }
+
+  void restart() override { drawn_.reset(); }
+
+  Progress advance(const Budget& budget) override {
+    if (scene_.live) look_after_builds(budget);
+    const bool is_building = pending_.valid();
+    if (!running_ || is_halted()) return {.has_news = !is_building, .complete = !is_building};
+    if (!playback().is_drawing() && (!is_unshown_ || !is_playing()) && !is_up_to_date()) begin_frame();
+    if (playback().is_drawing() && !draw(budget)) return {};
+    const bool is_complete = is_playing() || (is_up_to_date() && !is_building);
+    return {
+        .has_news = is_unshown_ || is_complete, .complete = is_complete, .fraction = is_complete ? 1.0 : 0.0};
+  }
+
+  void resolve(const Target& target) override {
+    is_unshown_ = false;
+    if (has_frame()) return playback().resolve(playback().has(view()) ? view() : kImage, target);
+    const std::vector<uint32_t> blank(target.size.area(), 0xFF0E0908);
+    device_.upload(target.pixels, std::as_bytes(std::span(blank)));
+  }
+
+  Measurement measure() override {
+    if (!has_frame()) return {0, "Mpixel/s", 1};
+    const Size size = playback().frame().size;
+    Measurement result{static_cast<double>(size.area()) / 1e6, "Mpixel/s",
+                       std::max(playback().frame_ms(), 1e-3)};
+    result.figures = {
+        {"frame", "Frame", moment_.number},
+        {"rendered", "Rendered", fmt::format("{}x{}", size.width, size.height)},
+        {"scale", "", std::round(100.0 * size.width / scene_.size.width) / 100},
+        {"hold_fps", "", wanted_fps()},
+        {"passes", "Passes", static_cast<int64_t>(playback().project().passes.size())},
+        {"compile_ms", "Compiling, ms", static_cast<int64_t>(std::lround(running_->compile_ms))}};
+    std::vector<std::string> remarks = running_->document.warnings;
+    remarks.push_back(playback().player().remark);
+    result.remark = trim(join(remarks, "\n"));
+    if (scene_.live && scene_.live->hover && view() != kImage && playback().has(view())) {
+      const auto texel = [](double at, int from, int to) {
+        return std::clamp(static_cast<int>(at * to / from), 0, to - 1);
+      };
+      const int x = texel(scene_.live->hover->x, scene_.size.width, size.width);
+      const int y = size.height - 1 - texel(scene_.live->hover->y, scene_.size.height, size.height);
+      const std::array<float, 4> value = playback().pick(view(), x, y);
+      result.readout = fmt::format("{} at {}, {}\nr {: .6g}\ng {: .6g}\nb {: .6g}\na {: .6g}",
+                                   kSlotTitles[view()], x, y, value[0], value[1], value[2], value[3]);
+    }
+    return result;
+  }
+
+  CheckResult check(std::span<const uint32_t> pixels) override {
+    return check_against_other_method(scene_, pixels, device_.info());
+  }
+
+  std::vector<NamedArray> dump() override {
+    std::vector<NamedArray> arrays;
+    const auto [width, height] = playback().frame().size;
+    for (const Pass& pass : playback().project().passes) {
+      if (pass.slot >= kCubeA) continue;
+      const std::vector<float> values = playback().read(pass.slot);
+      NamedArray array{
+          kSlotNames[pass.slot], "<f4", {static_cast<size_t>(height), static_cast<size_t>(width), 4}, {}};
+      for (ptrdiff_t y = height; y-- > 0;)
+        array.bytes.append(reinterpret_cast<const char*>(values.data() + 4 * y * width),
+                           16 * static_cast<size_t>(width));
+      arrays.push_back(std::move(array));
+    }
+    return arrays;
+  }
+
+  std::shared_ptr<const Workbench> workbench() override { return workbench_; }
+
+  std::any export_state() override { return has_frame() && scene_.live ? carry() : std::any(); }
+  void import_state(std::any&& state) override {
+    if (auto* carried = std::any_cast<Carried>(&state)) carried_ = std::move(*carried);
+  }
+
+ private:
+  Playback& playback() const { return *running_->playback; }
+  bool has_frame() const { return running_ && !playback().frame().size.empty(); }
+  bool has_state() const { return playback().project().has_state(); }
+  bool is_playing() const { return scene_.live && scene_.live->is_playing; }
+  bool is_halted() const { return halted_at_ == scene_.params; }
+  Slot view() const {
+    return static_cast<Slot>(
+        std::find(kSlotNames.begin(), kSlotNames.end(), scene_.params.get<std::string>("view")) -
+        kSlotNames.begin());
+  }
+  double wanted_fps() const { return scene_.params.number_or("hold-fps", device_.info().is_gpu ? 60 : 20); }
+  /// The rest of a frame's time is for showing it.
+  double budget_ms() const { return (device_.info().is_gpu ? 800 : 500) / wanted_fps(); }
+  bool adapts() const { return scene_.live && scene_.params.is_auto("scale"); }
+
+  /// The scene without what no frame depends on.
+  Scene essence() const {
+    Scene scene = scene_;
+    scene.params.reset("view");
+    if (scene.live) scene.live->hover.reset();
+    return scene;
+  }
+
+  // A pause shows a shader without buffers in full, after a quick picture if something has changed.
+  Size final_size() const {
+    if (!adapts()) return scaled(scene_.size, scene_.params.number_or("scale", 1));
+    return is_playing() || has_state() ? scaled(scene_.size, scale_.value()) : scene_.size;
+  }
+  bool is_up_to_date() const {
+    return drawn_ == essence() && trials_left_ == 0 && playback().frame().size == final_size();
+  }
+
+  void forget_shader() {
+    pending_ = {};
+    running_.reset();
+    fallback_.reset();
+    is_unshown_ = false;
+  }
+
+  Carried carry() {
+    const bool is_whole = !playback().has(kCubeA) && trials_left_ == 0;
+    Moment moment = moment_;
+    if (playback().is_drawing()) moment.number = std::max<int64_t>(moment.number - 1, 0);
+    return {running_->request.shader, is_whole ? playback().export_buffers() : Buffers{}, moment, scale_};
+  }
+
+  /// An edit that leaves the buffers' code alone keeps what they hold.
+  void adopt(Build built) {
+    if (has_frame() && scene_.live && same_buffer_passes(playback().project(), built.playback->project()))
+      carried_ = carry();
+    if (has_frame() && !halted_at_ && !fallback_) fallback_ = std::move(running_);
+    running_ = std::make_unique<Build>(std::move(built));
+    const std::optional<Carried> carried = std::exchange(carried_, std::nullopt);
+    const bool goes_on = carried && carried->shader == request_.shader && !carried->buffers.size.empty();
+    if (goes_on) playback().import_buffers(carried->buffers, carried->buffers.size);
+    moment_ = goes_on ? carried->moment : Moment{.number = -1, .before = scene_.live.value_or(Live{})};
+    scale_ = goes_on ? carried->scale
+                     : RenderScale(device_.info().is_gpu ? 1 : 0.4, running_->document.least_scale);
+    trials_left_ = !goes_on && adapts() && has_state() ? kTrials : 0;
+    drawn_.reset();
+    halted_at_.reset();
+    is_unshown_ = false;
+    publish(*running_, std::nullopt);
+  }
+
+  void look_after_builds(const Budget& budget) {
+    const bool is_idle =
+        !running_ || is_halted() || (!is_playing() && !playback().is_drawing() && is_up_to_date());
+    const std::chrono::duration<double, std::milli> patience(is_idle ? std::min(budget.ms, 1e6) : 0);
+    if (pending_.valid() && pending_.wait_for(patience) == std::future_status::ready) {
+      Build built = pending_.get();
+      built.failure ? publish(built, problem_of(built.failure)) : adopt(std::move(built));
+    }
+    if (pending_.valid() || !std::exchange(is_stale_, false)) return;
+    pending_ = build_in_background(request_, device_, method_);
+    if (!workbench_ || workbench_->subject != request_.shader)
+      workbench_ = std::make_shared<Workbench>(Workbench{request_.shader});
+    amend([](Workbench& bench) { bench.is_compiling = true; });
+  }
+
+  template <class Change>
+  void amend(const Change& change) {
+    Workbench bench = *workbench_;
+    change(bench);
+    workbench_ = std::make_shared<Workbench>(std::move(bench));
+  }
+
+  /// The texts are those of the last build, and the rest is of the one that runs.
+  void publish(const Build& last, std::optional<Workbench::Problem> problem) {
+    Workbench bench{request_.shader, last.document.texts};
+    bench.watched = last.document.watched;
+    bench.problem = std::move(problem);
+    bench.has_picture =
+        running_ && workbench_ && workbench_->subject == request_.shader && workbench_->has_picture;
+    for (size_t i = 0; running_ && i < playback().project().passes.size(); ++i) {
+      const Pass& pass = playback().project().passes[i];
+      bench.generated.push_back({kSlotNames[pass.slot], kSlotTitles[pass.slot], playback().player().code[i]});
+      bench.views.emplace_back(kSlotNames[pass.slot]);
+      for (const Channel& channel : pass.channels)
+        bench.reads_keys |= channel.source == Channel::Source::keyboard;
+    }
+    if (running_) bench.controls = running_->controls;
+    workbench_ = std::make_shared<Workbench>(std::move(bench));
+  }
+
+  Moment headless_moment(int64_t number) const {
+    const int64_t steps =
+        static_cast<int64_t>(scene_.params.number_or("steps", static_cast<double>(running_->document.steps)));
+    const int64_t last = steps + std::llround(scene_.time * scene_.fps);
+    if (number < 0) number = last;
+    return {number, std::max(0.0, scene_.time - static_cast<double>(last - number) / scene_.fps),
+            number == 0 ? 1.0 / 60 : 1 / scene_.fps, scene_.fps};
+  }
+
+  /// Draws the frames before the scene's, for a shader that remembers them.
+  void catch_up() {
+    const int64_t last = headless_moment(-1).number;
+    const bool follows =
+        drawn_ && drawn_->params == essence().params && drawn_->size == scene_.size && moment_.number <= last;
+    if (has_state() && last > kMostFramesToCatchUp)
+      throw InputError(
+          fmt::format("this shader has buffers, so it would have to run the {} frames before this time. Give "
+                      "an earlier --time",
+                      last));
+    for (int64_t number = follows ? moment_.number + 1 : 0; has_state() && number < last; ++number) {
+      playback().begin(frame_of(scene_, final_size(), headless_moment(number), running_->controls));
+      playback().advance(INFINITY);
+      device_.take_activity();
+    }
+  }
+
+  void step_live_moment() {
+    const double interval = scene_.time - moment_.time;
+    if (moment_.number < 0 || interval < 0) {
+      moment_ = {.time = scene_.time, .before = seen_};
+    } else if (trials_left_ > 0) {
+      ++moment_.number;
+    } else if (interval > 0) {
+      const double rate = is_playing() ? std::lerp(moment_.rate, 1 / interval, 0.1) : moment_.rate;
+      moment_ = {moment_.number + 1, scene_.time, is_playing() ? interval : 1.0 / 60, rate, seen_};
+    }
+    seen_ = scene_.live.value_or(Live{});
+  }
+
+  void begin_frame() {
+    if (scene_.live) {
+      step_live_moment();
+    } else {
+      moment_ = headless_moment(-1);
+    }
+    const Size size = adapts() && drawn_ != essence() ? scaled(scene_.size, scale_.value()) : final_size();
+    drawn_ = essence();
+    halted_at_.reset();
+    playback().begin(frame_of(scene_, size, moment_, running_->controls));
+  }
+
+  /// Returns whether there is a picture.
+  bool draw(const Budget& budget) {
+    bool is_finished = false;
+    try {
+      is_finished = playback().advance(budget.ms);
+    } catch (const SourceError&) {
+      if (!scene_.live) throw;
+      halt(problem_of(std::current_exception()));
+      return false;
+    }
+    const bool is_scaled = adapts() && playback().frame().size == scaled(scene_.size, scale_.value());
+    if (is_scaled && !adapt(is_finished)) return false;
+    if (!is_finished) return false;
+    trials_left_ = 0;
+    fallback_.reset();
+    if (!workbench_->has_picture) amend([](Workbench& bench) { bench.has_picture = true; });
+    return is_unshown_ = true;
+  }
+
+  /// Returns whether the frame is still wanted.
+  bool adapt(bool is_finished) {
+    constexpr double kHopeless = 10;
+    const double ms = playback().frame_ms();
+    const bool may_start_over = trials_left_ > 0 || !has_state();
+    if (!is_finished && may_start_over && ms > kHopeless * budget_ms() && scale_.fit(ms, budget_ms())) {
+      if (has_state()) moment_.number = -1;
+      drawn_.reset();
+      begin_frame();
+      return false;
+    }
+    if (is_finished && trials_left_ > 0) {
+      if (moment_.number < kTrialFrames - 1) return false;
+      trials_left_ = scale_.fit(ms, budget_ms()) ? trials_left_ - 1 : 0;
+      moment_.number = -1;
+      drawn_.reset();
+      return false;
+    }
+    if (is_finished && is_playing()) scale_.follow(ms, budget_ms(), has_state() ? 4 : 1.2, !has_state());
+    return true;
+  }
+
+  /// After a loop that did not end: back to the build before, or else still until something changes.
+  void halt(const Workbench::Problem& problem) {
+    amend([&](Workbench& bench) { bench.problem = problem; });
+    drawn_.reset();
+    trials_left_ = 0;
+    if (!fallback_) {
+      halted_at_ = scene_.params;
+      return;
+    }
+    running_ = std::move(fallback_);
+    moment_.number = playback().frame().number;
+  }
+
+  Device& device_;
+  Method method_;
+  Scene scene_;
+  Request request_;
+  bool is_stale_ = true;  ///< no build has been started for the request
+  std::future<Build> pending_;
+  std::unique_ptr<Build> running_;
+  std::unique_ptr<Build> fallback_;  ///< the build before, until the running one has given a picture
+  std::optional<Carried> carried_;
+  std::shared_ptr<const Workbench> workbench_;
+
+  Moment moment_;
+  Live seen_;
+  std::optional<Scene> drawn_;
+  std::optional<Params> halted_at_;
+  bool is_unshown_ = false;
+  RenderScale scale_;
+  int trials_left_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Example> make_runner(Device& device, const KernelVariant& kernel) {
+  return std::make_unique<ShaderRunner>(device, method_of(kernel));
+}
+
+}  // namespace hatviz::shade

@@ -1,0 +1,56 @@
+// The window's side of an example that runs the user's code: its keys, its unsaved edits and the watch on its
+// files.
+#pragma once
+
+#include "app/examples/workbench.hpp"
+#include "app/window/gui/input.hpp"
+#include "app/window/notices.hpp"
+
+namespace hatviz {
+
+class Studio {
+ public:
+  /// Edits that are unsaved at the end are written to `rescue_folder`.
+  Studio(fs::path rescue_folder, const std::function<void()>& wake)
+      : rescue_folder_(std::move(rescue_folder)), watch_(wake) {}
+  Studio(const Studio&) = delete;
+  Studio& operator=(const Studio&) = delete;
+  ~Studio();
+
+  /// Once a frame. Null while no such example is shown. Returns how soon it wants the next.
+  double follow(std::shared_ptr<const Workbench> bench);
+  const Workbench* bench() const { return bench_.get(); }
+
+  /// Releases always count, so that no key sticks.
+  void take_key(const InputEvent& event, bool takes_presses);
+
+  /// With its unsaved edits.
+  const std::string& text_of(const SourceText& source) const;
+  bool is_edited(const SourceText& source) const { return drafts_.contains(source.name); }
+  /// The file has changed since the edits began, and it is the file that runs.
+  bool is_overtaken(const SourceText& source) const;
+  /// It is compiled once the typing pauses.
+  void edit(const SourceText& source, std::string text);
+  void revert(const SourceText& source);
+  /// Keeps the file's line ends and byte-order mark. Throws InputError.
+  void save(const SourceText& source);
+  /// Writes every text to a new folder in `parent`, and returns what to open. Throws InputError.
+  fs::path save_copy(const fs::path& parent);
+
+  Live live;
+  bool shows_editor = false;
+  bool shows_generated = false;
+  std::string tab;         ///< the name of the text in the editor
+  int line_to_show = 0;    ///< the editor scrolls there, and clears this
+  std::string field_text;  ///< what the editor's field holds
+  int field_generation = 0;
+
+ private:
+  fs::path rescue_folder_;
+  FileWatch watch_;
+  std::shared_ptr<const Workbench> bench_;
+  Drafts drafts_;
+  std::optional<Stopwatch> since_edit_;
+};
+
+}  // namespace hatviz

@@ -1,0 +1,29 @@
+// What the emitter needs to know about a module before it writes a line.
+#pragma once
+
+#include <set>
+
+#include "shaders/compiler/spirv.hpp"
+
+namespace hatviz::shade {
+
+/// Of a function together with everything that it calls.
+struct Summary {
+  bool loops = false;
+  bool discards = false;
+  double derivatives = 0;    ///< about how many it takes in a call
+  bool stays_apart = false;  ///< inlining it too would make the kernel too slow to compile
+};
+
+struct Analysis {
+  /// `has_mipmaps`: texture() may need derivatives. Throws SourceError for a module too large to run.
+  Analysis(const Spirv& spirv, bool has_mipmaps, const Listing& listing);
+
+  std::vector<Id> order;  ///< the functions in use, each after those that it calls
+  std::map<Id, Summary> summaries;
+  std::map<Id, Id> tables;   ///< arrays that only ever hold one constant, and that constant
+  std::set<Id> indexed;      ///< variables with an index that is known only at run time
+  std::set<Id> outer_loops;  ///< the merge blocks of loops that run other loops
+};
+
+}  // namespace hatviz::shade

@@ -1,0 +1,28 @@
+// From a pass as Shadertoy takes it, to desktop GLSL and SPIR-V.
+#pragma once
+
+#include "shaders/compiler/analysis.hpp"
+
+namespace hatviz::shade {
+
+struct Uniform {
+  std::string name;
+  char kind = 'f';  ///< as in Type::words
+  int components = 1;
+  int count = 1;                  ///< of an array's elements
+  size_t offset = 0;              ///< among the kernel's uniform words
+  std::vector<double> initial{};  ///< empty without an initialiser
+  bool is_standard = false;
+};
+
+struct Translation {
+  std::string glsl;  ///< all but the #version line. Line numbers are those of the pass's listing
+  Spirv spirv;
+  Analysis analysis;
+  std::vector<Uniform> uniforms;
+};
+
+/// Throws SourceError.
+Translation translate(const Pass& pass);
+
+}  // namespace hatviz::shade

@@ -1,0 +1,194 @@
+#include "shaders/player/playback.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+#include "shaders/runtime/frame.h"
+#include "support/stopwatch.hpp"
+
+namespace hatviz::shade {
+namespace {
+
+/// Of one launch: far below a display watchdog's limit, even where a band is much slower than the last.
+constexpr double kBandMs = 25;
+constexpr double kGreatestGrowth = 8;
+constexpr uint64_t kFramesBetweenProbes = 64;
+
+Compiled translate_all(Project project) {
+  Compiled compiled{std::move(project), {}};
+  for (const Pass& pass : compiled.project.passes) {
+    if (!compiled.project.is_kernel) compiled.translations.push_back(translate(pass));
+  }
+  return compiled;
+}
+
+uint32_t to_word(char kind, double value) {
+  if (kind == 'f') return std::bit_cast<uint32_t>(static_cast<float>(value));
+  return static_cast<uint32_t>(static_cast<int64_t>(std::clamp(value, -0x1p31, 0x1p32 - 1)));
+}
+
+}  // namespace
+
+Playback::Playback(std::shared_ptr<Device> device, Project project, Method method)
+    : device_(std::move(device)),
+      compiled_(translate_all(std::move(project))),
+      player_(method == Method::fragments
+                  ? make_gl_player(*device_, compiled_)
+                  : make_kernel_player(*device_, compiled_, method == Method::shuffling_kernels)),
+      ms_per_pixel_(compiled_.project.passes.size()) {}
+
+bool Playback::has(Slot slot) const {
+  return std::any_of(project().passes.begin(), project().passes.end(),
+                     [&](const Pass& pass) { return pass.slot == slot; });
+}
+
+void Playback::begin(Frame frame) {
+  if (frame.size != allocated_ || (frame.number == 0 && project().has_state()))
+    import_buffers(frame.number == 0 ? Buffers{} : export_buffers(), frame.size);
+  if (!frame.keyboard.empty() && frame.keyboard != keyboard_)
+    player_->set_keyboard(keyboard_ = frame.keyboard);
+  frame_ = std::move(frame);
+  next_ = first_band(0, 0);
+  spent_ms_ = 0;
+  ++frames_begun_;
+}
+
+Buffers Playback::export_buffers() {
+  Buffers buffers{allocated_};
+  for (const Pass& pass : project().passes) {
+    for (size_t side = 0; pass.slot < kCubeA && !allocated_.empty() && side < 2; ++side)
+      buffers.sides[{pass.slot, side}] = player_->read({pass.slot, side});
+  }
+  return buffers;
+}
+
+void Playback::import_buffers(const Buffers& buffers, Size size) {
+  allocated_ = {};
+  player_->allocate(size);
+  allocated_ = size;
+  for (const auto& [key, old] : buffers.sides) {
+    const Surface surface{key.first, key.second};
+    if (!has(surface.slot)) continue;
+    std::vector<float> values(4 * size.area());
+    for (ptrdiff_t y = 0; y < std::min(size.height, buffers.size.height); ++y) {
+      std::copy_n(old.begin() + 4 * y * buffers.size.width, 4 * std::min(size.width, buffers.size.width),
+                  values.begin() + 4 * y * size.width);
+    }
+    player_->write(surface, values);
+    if (needs_mipmaps(project(), surface.slot)) player_->make_mipmaps(surface);
+  }
+}
+
+// A read sees the latest finished write: this frame's for an earlier pass, and otherwise the last frame's.
+Draw Playback::first_band(size_t pass, int face) const {
+  const std::vector<Pass>& passes = project().passes;
+  const Extent extent = extent_of(passes[pass].slot, frame_.size);
+  Draw band{.pass = pass,
+            .target = latest(passes[pass].slot),
+            .size = {extent.width, extent.height},
+            .face = face,
+            .loop_budget = frame_.loop_budget,
+            .probes_loops = face == 0 && frames_begun_ % kFramesBetweenProbes <= 1};
+  for (size_t i = 0; i < kChannelCount; ++i) {
+    const bool is_earlier =
+        std::any_of(passes.begin(), passes.begin() + static_cast<ptrdiff_t>(pass),
+                    [&](const Pass& other) { return other.slot == passes[pass].channels[i].slot; });
+    band.sides[i] = is_earlier ? band.target.side : 1 - band.target.side;
+  }
+  band.uniforms = uniform_words(band);
+  return band;
+}
+
+std::vector<uint32_t> Playback::uniform_words(const Draw& band) const {
+  UniformValues values = frame_.uniforms;
+  const double time = values["iTime"].empty() ? 0 : values["iTime"][0];
+  if (project().is_kernel) {
+    std::vector<double> mouse = values["iMouse"];
+    mouse.resize(4);
+    return {to_word('f', time), to_word('f', mouse[0]), to_word('f', band.size.height - 1 - mouse[1]),
+            to_word('f', mouse[2] > 0 ? 1 : 0)};
+  }
+  values["iResolution"] = {static_cast<double>(band.size.width), static_cast<double>(band.size.height), 1};
+  values["iFrame"] = {static_cast<double>(frame_.number % INT32_MAX)};
+  values["iSampleRate"] = {44100};
+  values["hatviz_face"] = {static_cast<double>(band.face)};
+  for (const Channel& channel : project().passes[band.pass].channels) {
+    const Extent extent = extent_of(channel, frame_.size);
+    const bool is_told = channel.source == Channel::Source::pass ||
+                         (channel.source == Channel::Source::media && extent.shape != Shape::cube);
+    for (const int side : {extent.width, extent.height, extent.shape == Shape::volume ? extent.depth : 1})
+      values["iChannelResolution"].push_back(is_told ? side : 0);
+    values["iChannelTime"].push_back(channel.plays ? time : 0);
+  }
+  std::vector<uint32_t> words(HV_UNIFORM_WORDS);
+  for (const Uniform& uniform : translations()[band.pass].uniforms) {
+    const std::vector<double>& given = values[uniform.name];
+    for (size_t i = 0; i < std::min(given.size(), size_t{1} * uniform.components * uniform.count); ++i)
+      words[uniform.offset + i] = to_word(uniform.kind, given[i]);
+  }
+  return words;
+}
+
+void Playback::step_on(const Draw& band) {
+  if (band.first_row + band.rows < band.size.height) {
+    next_ = band;
+    next_->first_row += band.rows;
+    next_->probes_loops = false;
+  } else if (band.target.slot == kCubeA && band.face < 5) {
+    next_ = first_band(band.pass, band.face + 1);
+  } else {
+    if (needs_mipmaps(project(), band.target.slot)) player_->make_mipmaps(band.target);
+    next_ = band.target.slot == kImage ? std::nullopt : std::optional(first_band(band.pass + 1, 0));
+  }
+}
+
+// Bands are queued together while their expected time is short, so a quick frame waits for the device once.
+bool Playback::advance(double budget_ms) {
+  const Stopwatch slice;
+  while (next_ && slice.elapsed_ms() < budget_ms) {
+    const Stopwatch watch;
+    std::map<size_t, double> pixels;
+    double expected_ms = 0;
+    for (bool is_known = true; next_ && is_known && expected_ms < kBandMs / 2;) {
+      Draw band = *next_;
+      const double row_ms = ms_per_pixel_[band.pass] * band.size.width;
+      is_known = row_ms > 0;
+      if (!is_known && !pixels.empty()) break;
+      const double affordable = is_known ? std::min(kBandMs / row_ms, 1e6) : 0;
+      const int left = band.size.height - band.first_row;
+      band.rows = project().is_kernel
+                      ? left
+                      : std::min(left, std::max(1, static_cast<int>(affordable / kBandRows)) * kBandRows);
+      player_->draw(band);
+      pixels[band.pass] += 1.0 * band.rows * band.size.width;
+      expected_ms += band.rows * row_ms;
+      step_on(band);
+    }
+    try {
+      player_->finish();
+    } catch (...) {
+      next_.reset();
+      throw;
+    }
+    const double ms = watch.elapsed_ms();
+    spent_ms_ += ms;
+    for (const auto& [pass, count] : pixels) {
+      double& pace = ms_per_pixel_[pass];
+      pace = pace > 0 ? pace * std::max(ms / expected_ms, 1 / kGreatestGrowth) : ms / count;
+      pace = std::max(pace, 1e-12);
+    }
+  }
+  return !next_;
+}
+
+double Playback::frame_ms() const {
+  if (!next_) return spent_ms_;
+  double ms = 0;
+  for (size_t pass = 0; pass < ms_per_pixel_.size(); ++pass)
+    ms += ms_per_pixel_[pass] *
+          static_cast<double>(extent_of(project().passes[pass].slot, frame_.size).texels());
+  return std::max(ms, spent_ms_);
+}
+
+}  // namespace hatviz::shade

@@ -1,0 +1,77 @@
+// One frame after another of a compiled shader, drawn in bands that are each a short launch.
+#pragma once
+
+#include <optional>
+
+#include "shaders/player/player.hpp"
+
+namespace hatviz::shade {
+
+using UniformValues = std::map<std::string, std::vector<double>, std::less<>>;
+
+/// Everything that a frame depends on, besides the frames before it.
+struct Frame {
+  Size size;
+  int64_t number =
+      0;  ///< 0 clears the buffers. A number may be drawn again; otherwise it is one more than the last
+  UniformValues uniforms{};  ///< all but those that follow from the rest, and from the channels
+  std::vector<uint32_t> keyboard{};
+  int loop_budget = 1;
+
+  bool operator==(const Frame&) const = default;
+};
+
+/// What the flat buffers hold, on the host.
+struct Buffers {
+  Size size;
+  std::map<std::pair<Slot, size_t>, std::vector<float>> sides{};
+};
+
+enum class Method { fragments, portable_kernels, shuffling_kernels };
+
+class Playback {
+ public:
+  /// Compiles. This may run on any thread, while the device is in use. Throws SourceError or BackendError.
+  Playback(std::shared_ptr<Device> device, Project project, Method method);
+
+  const Project& project() const { return compiled_.project; }
+  const std::vector<Translation>& translations() const { return compiled_.translations; }
+  const Player& player() const { return *player_; }
+
+  /// At a new size the buffers' contents stay at the bottom left.
+  void begin(Frame frame);
+  /// Draws for about that long, and returns whether the frame is finished. Throws as Player::finish().
+  bool advance(double budget_ms);
+  bool is_drawing() const { return next_.has_value(); }
+  /// The last one begun; of an empty size before the first.
+  const Frame& frame() const { return frame_; }
+  /// What that frame has taken, or would take at the pace so far.
+  double frame_ms() const;
+
+  // Of a finished frame.
+  bool has(Slot slot) const;
+  void resolve(Slot slot, const Target& target) { player_->resolve(latest(slot), target); }
+  std::vector<float> read(Slot slot) { return player_->read(latest(slot)); }
+  std::array<float, 4> pick(Slot slot, int x, int y) { return player_->pick(latest(slot), x, y); }
+  Buffers export_buffers();
+  void import_buffers(const Buffers& buffers, Size size);
+
+ private:
+  Surface latest(Slot slot) const { return {slot, static_cast<size_t>(frame_.number % 2)}; }
+  Draw first_band(size_t pass, int face) const;
+  std::vector<uint32_t> uniform_words(const Draw& band) const;
+  void step_on(const Draw& band);
+
+  std::shared_ptr<Device> device_;
+  Compiled compiled_;
+  std::unique_ptr<Player> player_;
+  Size allocated_;
+  Frame frame_;
+  std::vector<uint32_t> keyboard_;
+  std::optional<Draw> next_;
+  std::vector<double> ms_per_pixel_;  ///< of each pass; 0 until it is known
+  double spent_ms_ = 0;
+  uint64_t frames_begun_ = 0;
+};
+
+}  // namespace hatviz::shade

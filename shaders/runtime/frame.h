@@ -1,0 +1,32 @@
+// What a shader's kernel is told about a launch. The host includes this too.
+
+#ifndef HATVIZ_SHADERS_FRAME_H
+#define HATVIZ_SHADERS_FRAME_H
+
+#define HV_UNIFORM_WORDS 160  // 32 are the standard uniforms'
+#define HV_BLOCK 128          // threads, for a tile of 16 x 8 pixels, or of as many quads
+
+// Texel formats.
+#define HV_BYTES 0
+#define HV_HALVES 1  // rounded to half precision, and kept as floats
+#define HV_FLOATS 2
+
+struct ShaderChannel {
+  int width;
+  int height;
+  int depth;
+  int levels;
+};
+
+struct ShaderFrame {
+  int width;
+  int height;
+  int first_row;
+  int face;
+  int loop_budget;
+  unsigned pass_mark;  // with the line of a loop that has used up the budget, this goes into the status word
+  struct ShaderChannel channels[4];
+  unsigned uniforms[HV_UNIFORM_WORDS];
+};
+
+#endif
