@@ -6,14 +6,15 @@ add_executable(hatviz_tests
   support/files_test.cpp support/text_test.cpp support/thread_pool_test.cpp
   interop/backends_test.cpp interop/dialect_test.cpp interop/pixel_buffer_test.cpp
   kernels/mandel_test.cpp kernels/nbody_test.cpp
+  shaders/playback_test.cpp shaders/source_test.cpp
   app/cli/arguments_test.cpp app/cli/program_test.cpp
   app/examples/decimal_test.cpp app/examples/mandel_test.cpp app/examples/nbody_files_test.cpp
-  app/examples/nbody_test.cpp
+  app/examples/nbody_test.cpp app/examples/shaders_test.cpp
   app/io/formats_test.cpp app/io/stored_state_test.cpp
   app/window/engine_test.cpp app/window/session_test.cpp app/window/window_failures_test.cpp
   app/window/window_files_test.cpp app/window/window_input_test.cpp app/window/window_life_test.cpp)
 target_link_libraries(hatviz_tests PRIVATE
-  hatviz_headless hatviz_kernels hatviz_window PkgConfig::HWY PkgConfig::STB X11::X11 GTest::gmock_main)
+  hatviz_headless hatviz_kernels hatviz_shaders hatviz_window PkgConfig::HWY PkgConfig::STB X11::X11 GTest::gmock_main)
 target_compile_options(hatviz_tests PRIVATE -O0)  # the work is in the libraries, and this halves the build
 set_source_files_properties(kit/process.cpp PROPERTIES COMPILE_DEFINITIONS HATVIZ_PROGRAM="$<TARGET_FILE:hatviz>")
 set_source_files_properties(kit/virtual_display.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)  # Xlib's macros

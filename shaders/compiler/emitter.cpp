@@ -12,6 +12,7 @@
 #include "embedded/shader_maths.hpp"
 #include "embedded/shader_sampler.hpp"
 #include "shaders/compiler/scalar_code.hpp"
+#include "shaders/compiler/tokens.hpp"
 #include "shaders/runtime/frame.h"
 #include "support/text.hpp"
 
@@ -78,7 +79,10 @@ class Emitter {
       const Id id = variable.result;
       const Type& type = spirv_.pointee_of(id);
       if (type.is_sampler) {
-        code_.values[id] = {fmt::format("g->channel[{}]", spirv_.name_of(id).back())};
+        // A sampler of the shader's own is on texture unit 0, as in OpenGL.
+        const std::string name = spirv_.name_of(id);
+        code_.values[id] = {fmt::format("g->channel[{}]",
+                                        is_among(name, "iChannel1 iChannel2 iChannel3") ? name.back() : '0')};
       } else if (!place_table(id)) {
         const std::string name = c_name("v", id);
         code_.pointers[id] = {"g->" + name, 0, "", type.words};

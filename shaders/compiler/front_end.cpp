@@ -10,6 +10,7 @@
 #include "embedded/shader_footer.hpp"
 #include "embedded/shader_header.hpp"
 #include "shaders/compiler/glslang.hpp"
+#include "shaders/compiler/overloads.hpp"
 #include "shaders/compiler/zeroing.hpp"
 #include "shaders/runtime/frame.h"
 
@@ -31,8 +32,10 @@ constexpr std::string_view kLaterFunctions =
     "texture2DLod textureGather textureQueryLod uaddCarry usubBorrow umulExtended imulExtended imageSize "
     "imageLoad imageStore barrier dFdxFine dFdyFine fwidthFine";
 /// glslang cannot fold these into a constant.
-constexpr std::string_view kUnfoldable = "transpose inverse determinant outerProduct matrixCompMult";
-constexpr std::string_view kRenamed = "hatviz_own_";
+constexpr std::string_view kUnfoldable =
+    "transpose inverse determinant outerProduct matrixCompMult intBitsToFloat uintBitsToFloat floatBitsToInt "
+    "floatBitsToUint packHalf2x16 unpackHalf2x16 packUnorm2x16 unpackUnorm2x16 packSnorm2x16 unpackSnorm2x16 "
+    "sinh cosh tanh asinh acosh atanh";
 
 constexpr std::string_view kDefinitions =
     "#version 450\n#define HW_PERFORMANCE 1\n#define HATVIZ_GL_ES 1\n#define HATVIZ_NOTHING\n#line 1\n";
@@ -79,7 +82,8 @@ void rename_later_words(std::vector<Token>& tokens) {
     }
   }
   for (Token& token : tokens) {
-    if (declared.contains(token.text) || is_among(token.text, kLaterKeywords)) token.text.insert(0, kRenamed);
+    if (declared.contains(token.text) || is_among(token.text, kLaterKeywords))
+      token.text.insert(0, kOwnPrefix);
   }
 }
 
@@ -98,15 +102,18 @@ void mend_declarations(std::vector<Token>& tokens) {
     const auto first = tokens.begin() + static_cast<ptrdiff_t>(i);
     const auto end =
         std::find_if(first, tokens.end() - 1, [](const Token& t) { return t == ";" || t == "{"; });
+    const bool calls_own = std::adjacent_find(first, end, [](const Token& a, const Token& b) {
+                             return a.text.starts_with(kOwnPrefix) && b == "(";
+                           }) != end;
     const auto holds = [&](auto test) {
       return std::any_of(first, end, [&](const Token& t) { return test(t.text); });
     };
     if (*first == "uniform" &&
         holds([](const std::string& word) { return is_among(word, kStandardUniforms); })) {
       std::for_each(first, end + 1, [](Token& token) { token.text.clear(); });
-    } else if (*first == "const" && holds([&](const std::string& word) {
-                 return is_among(word, kUnfoldable) || unfolded.contains(word);
-               })) {
+    } else if (*first == "const" && (calls_own || holds([&](const std::string& word) {
+                                       return is_among(word, kUnfoldable) || unfolded.contains(word);
+                                     }))) {
       first->text.clear();
       for (auto token = first + 1; token + 1 < end; ++token) {
         if (token->is_name() && (token[1] == "=" || token[1] == "[")) unfolded.insert(token->text);
@@ -138,7 +145,8 @@ Where declaration_of(const std::string& name, const Listing& listing) {
   return listing.origin(1 + static_cast<int>(std::count(before.begin(), before.end(), '\n')));
 }
 
-std::vector<Uniform> uniforms_of(const Spirv& spirv, const Listing& listing) {
+std::vector<Uniform> uniforms_of(const Spirv& spirv, const Pass& pass) {
+  const Listing& listing = pass.code;
   std::vector<Uniform> uniforms;
   size_t offset = 0;
   for (const Instruction& variable : spirv.globals) {
@@ -146,7 +154,7 @@ std::vector<Uniform> uniforms_of(const Spirv& spirv, const Listing& listing) {
     Uniform uniform{spirv.name_of(variable.result)};
     uniform.is_standard = is_among(uniform.name, kStandardUniforms);
     if ((variable[0] != spv::StorageClassUniformConstant && variable[0] != spv::StorageClassUniform) ||
-        (type.is_sampler && uniform.is_standard)) {
+        (type.is_sampler && (uniform.is_standard || type.shape == pass.channels[0].shape()))) {
       continue;
     }
     const bool is_plain = !type.is_array && type.members.empty() && !type.is_sampler &&
@@ -180,16 +188,18 @@ Translation translate(const Pass& pass) {
   std::vector<Token> tokens =
       tokenize(after_definitions(preprocess(before_preprocessing(pass.code.text()), pass.code)));
   rename_later_words(tokens);
+  const std::string forwarders = rename_overloaded(tokens);
   mend_declarations(tokens);
   const std::string zeroing = zero_variables(tokens);
-  std::string glsl = fmt::format("{}#line 1\n{}\nvoid hatviz_zero() {{{} }}\n{}", header_for(pass),
-                                 to_text(tokens), zeroing, embedded::shader_footer());
+  std::string glsl =
+      fmt::format("{}#line 1\n{}\nvoid hatviz_zero() {{{} }}\n{}", header_for(pass) + forwarders,
+                  to_text(tokens), zeroing, embedded::shader_footer());
   Spirv spirv(compile_to_spirv("#version 450\n" + glsl, pass.code), pass.code);
   const bool has_mipmaps =
       std::any_of(pass.channels.begin(), pass.channels.end(),
                   [](const Channel& channel) { return channel.filter == Filter::mipmap; });
   Analysis analysis(spirv, has_mipmaps, pass.code);
-  std::vector<Uniform> uniforms = uniforms_of(spirv, pass.code);
+  std::vector<Uniform> uniforms = uniforms_of(spirv, pass);
   return {std::move(glsl), std::move(spirv), std::move(analysis), std::move(uniforms)};
 }
 

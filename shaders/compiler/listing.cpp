@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cctype>
 
+#include "shaders/compiler/overloads.hpp"
 #include "support/text.hpp"
 
 namespace hatviz::shade {
@@ -73,6 +74,7 @@ SourceError Listing::error_from_log(std::string_view log) const {
     if (message.starts_with(noise)) message = trim(message.substr(noise.size()));
   }
   std::string text(message.substr(0, kLongestMessage));
+  for (size_t at = 0; (at = text.find(kOwnPrefix)) != std::string::npos;) text.erase(at, kOwnPrefix.size());
   if (const size_t gap = text.find("' : "); gap != std::string::npos) text.erase(gap + 1, 1);
   std::replace_if(
       text.begin(), text.end(), [](unsigned char c) { return std::iscntrl(c) != 0; }, ' ');

@@ -92,9 +92,11 @@ class KernelPlayer final : public Player {
                                                                 : media_.at(&media_of(channel));
     }
     const int span = spans_[band.pass];
-    const Geometry geometry{{static_cast<unsigned>(divide_up(band.size.width, 16 * span)),
+    // A CPU driver keeps the variables of a whole block on one stack, which large ones would overflow.
+    const unsigned block = device_.info().is_gpu ? HV_TILE : 1;
+    const Geometry geometry{{static_cast<unsigned>(divide_up(band.size.width, 16 * span)) * (HV_TILE / block),
                              static_cast<unsigned>(divide_up(band.rows, 8 * span))},
-                            {HV_BLOCK}};
+                            {block}};
     device_.launch(programs_[band.pass]->kernel(), geometry, memory_of(band.target), texels[0], texels[1],
                    texels[2], texels[3], status_, frame);
     loop_budget_ = band.loop_budget;

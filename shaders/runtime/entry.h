@@ -30,8 +30,9 @@ KERNEL void HV_NAME(GLOBAL unsigned* __restrict__ target, GLOBAL const unsigned*
   const Sampler channel1 = {texels1, frame.channels[1], HV_CHANNEL1};
   const Sampler channel2 = {texels2, frame.channels[2], HV_CHANNEL2};
   const Sampler channel3 = {texels3, frame.channels[3], HV_CHANNEL3};
-  const unsigned t = threadIdx.x;
-  const int column = (int)(blockIdx.x * 16 + ((t & 1U) | (t >> 1 & 6U) | (t >> 2 & 8U)));
+  const unsigned thread = blockIdx.x * blockDim.x + threadIdx.x;
+  const unsigned t = thread % HV_TILE;
+  const int column = (int)(thread / HV_TILE * 16 + ((t & 1U) | (t >> 1 & 6U) | (t >> 2 & 8U)));
   const int row = (int)(blockIdx.y * 8 + ((t >> 1 & 1U) | (t >> 3 & 2U) | (t >> 4 & 4U)));
   const int span = HV_TAPE ? 2 : 1;
   const int left = span * column;

@@ -4,7 +4,7 @@
 #define HATVIZ_SHADERS_FRAME_H
 
 #define HV_UNIFORM_WORDS 160  // 32 are the standard uniforms'
-#define HV_BLOCK 128          // threads, for a tile of 16 x 8 pixels, or of as many quads
+#define HV_TILE 128           // threads, for a tile of 16 x 8 pixels, or of as many quads
 
 // Texel formats.
 #define HV_BYTES 0

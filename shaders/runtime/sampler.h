@@ -150,6 +150,13 @@ HV_INLINE Rgba hv_level_cube(const Sampler* s, int level, float u, float v, floa
   const float low = floorf(y - 0.5F);
   Rgba taps[4];
   for (int k = 0; k < 4; ++k) taps[k] = hv_cube_texel(s, at, (int)left + k % 2, (int)low + k / 2, p.face);
+  // At a corner of the cube only three texels meet, and the fourth is their mean.
+  const float last = (float)(at.width - 1);
+  for (int k = 0; k < 4; ++k) {
+    if ((k % 2 == 0 ? left >= 0.0F : left < last) || (k / 2 == 0 ? low >= 0.0F : low < last)) continue;
+    for (int c = 0; c < 4; ++c)
+      taps[k].v[c] = (taps[k ^ 1].v[c] + taps[k ^ 2].v[c] + taps[k ^ 3].v[c]) * (1.0F / 3.0F);
+  }
   return hv_blend(hv_blend(taps[0], taps[1], x - 0.5F - left), hv_blend(taps[2], taps[3], x - 0.5F - left),
                   y - 0.5F - low);
 }

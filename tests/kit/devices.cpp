@@ -27,7 +27,9 @@ void OnEachBackend::SetUp() {
 }
 
 std::vector<std::string> backend_names() {
-  return names_of(backends());
+  std::vector<std::string> names = names_of(backends());
+  std::erase(names, "gl");
+  return names;
 }
 
 WithFaults::WithFaults(std::string_view plan) {

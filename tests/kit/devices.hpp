@@ -14,7 +14,7 @@ std::string why_missing(const std::string& backend);
 
 std::shared_ptr<Device> open_backend(const std::string& backend);
 
-/// Runs once for each back end, and is skipped where that has no device.
+/// Runs once for each back end that runs kernels, and is skipped where that has no device.
 class OnEachBackend : public ::testing::TestWithParam<std::string> {
  protected:
   void SetUp() override;

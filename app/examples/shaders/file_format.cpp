@@ -91,7 +91,11 @@ class FileReader {
     return passes;
   }
 
-  std::string name_of(const fs::path& file) const { return (folder_ / file).lexically_normal().string(); }
+  /// The gallery's shaders share one library, which each sees as a folder of its own.
+  std::string name_of(const fs::path& file) const {
+    if (!is_on_disk_ && file.string().starts_with("library/")) return file.string();
+    return (folder_ / file).lexically_normal().string();
+  }
 
   std::string text_of(const fs::path& file) {
     const std::string name = name_of(file);

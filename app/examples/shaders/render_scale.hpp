@@ -15,7 +15,7 @@ inline Size scaled(Size size, double scale) {
 
 class RenderScale {
  public:
-  static constexpr double kLeast = 0.2;
+  static constexpr double kLeast = 0.25;
 
   explicit RenderScale(double start = 1, double least = kLeast)
       : least_(std::max(least, kLeast)), value_(std::max(start, least_)) {}

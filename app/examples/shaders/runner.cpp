@@ -139,9 +139,9 @@ class ShaderRunner final : public Example {
         std::find(kSlotNames.begin(), kSlotNames.end(), scene_.params.get<std::string>("view")) -
         kSlotNames.begin());
   }
-  double wanted_fps() const { return scene_.params.number_or("hold-fps", device_.info().is_gpu ? 60 : 20); }
+  double wanted_fps() const { return scene_.params.number_or("hold-fps", device_.info().is_gpu ? 60 : 15); }
   /// The rest of a frame's time is for showing it.
-  double budget_ms() const { return (device_.info().is_gpu ? 800 : 500) / wanted_fps(); }
+  double budget_ms() const { return (device_.info().is_gpu ? 800 : 650) / wanted_fps(); }
   bool adapts() const { return scene_.live && scene_.params.is_auto("scale"); }
 
   /// The scene without what no frame depends on.

@@ -55,7 +55,7 @@ std::span<const Parameter> shader_parameters() {
       {.name = "scale", .label = "Scale", .group = "Rendering", .initial = "auto", .range = {0.05, 1}, .slider = {0.1, 1}, .takes_auto = true,
        .help = "The share of the picture's width that is rendered; auto holds the window's frame rate, and is 1 when headless"},
       {.name = "hold-fps", .label = "Hold fps", .group = "Rendering", .initial = "auto", .range = {1, 1000}, .slider = {5, 144}, .takes_auto = true,
-       .help = "The frame rate that an automatic scale holds; auto is 60 on a GPU and 20 otherwise"},
+       .help = "The frame rate that an automatic scale holds; auto is 60 on a GPU and 15 otherwise"},
       {.name = "loop-budget", .label = "Loop budget", .group = "Rendering", .kind = Kind::integer, .initial = "2000000", .range = {1, 1e9},
        .help = "The loop iterations in one pixel after which a kernel is stopped"},
 

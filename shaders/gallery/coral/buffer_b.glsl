@@ -1,2 +1,4 @@
 // iChannel0: Buffer A, nearest
-void mainImage(out vec4 state, in vec2 pixel) { state = react(iChannel0, pixel); }
+void mainImage(out vec4 state, in vec2 pixel) {
+  state = react(iChannel0, pixel);
+}

@@ -1,10 +1,10 @@
-// A fluid. Buffer A carries velocity and pressure along the flow, on a coarse grid, and Buffer B carries
-// the ink. Stir with the pointer.
-// hatviz steps: 420
+// A fluid. Buffer A carries velocity and pressure along the flow, on a
+// coarse grid, and Buffer B carries the ink. Stir with the pointer.
+// hatviz steps: 600
 // hatviz least scale: 0.5
-#include "../library/noise.glsl"
+#include "library/noise.glsl"
 
-uniform float swirl = 0.1;  // 0..0.25
+uniform float swirl = 0.04;  // 0..0.15
 uniform float fade = 0.003;  // 0..0.03
 
 vec2 grid() {
@@ -12,14 +12,19 @@ vec2 grid() {
 }
 
 vec4 flow_at(sampler2D flow, vec2 cell) {
-  return texture(flow, clamp(cell, vec2(0.5), grid() - 0.5) / iResolution.xy);
+  return texture(flow,
+                 clamp(cell, vec2(0.5), grid() - 0.5) / iResolution.xy);
 }
 
-// Three jets circle the middle. Gives one's place, in heights of the picture, and its direction.
+// Three jets circle the middle. Gives one's place, in heights of the
+// picture, and its direction.
 vec4 jet(int which) {
-  float time = float(iFrame) / 60.0, angle = 2.0944 * float(which) + 0.25 * time + 0.4;
+  float time = float(iFrame) / 60.0,
+        angle = 2.0944 * float(which) + 0.25 * time + 0.4;
   vec2 outward = vec2(cos(angle), sin(angle));
-  return vec4(0.5 * iResolution.xy / iResolution.y + outward * vec2(0.62, 0.34), turn(0.6 * sin(1.3 * time + 4.0 * float(which))) * -outward);
+  return vec4(
+      0.5 * iResolution.xy / iResolution.y + outward * vec2(0.62, 0.34),
+      turn(0.6 * sin(1.3 * time + 4.0 * float(which))) * -outward);
 }
 
 float blob(vec2 offset, float radius) {

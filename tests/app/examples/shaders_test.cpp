@@ -1,0 +1,229 @@
+// The shaders example, from the command line and in the real window.
+#include "app/examples/shaders/shaders.hpp"
+
+#include "app/examples/shaders/render_scale.hpp"
+#include "support/text.hpp"
+#include "tests/kit/window_driver.hpp"
+
+namespace hatviz::test {
+namespace {
+
+std::string painting(const std::string& colour, const std::string& before = "") {
+  return before + "\nvoid mainImage(out vec4 c, vec2 p) {\n  c = vec4(" + colour + ", 0);\n}\n";
+}
+
+class ShaderProgram : public ::testing::Test {
+ protected:
+  Outcome hatviz(const std::string& words) const {
+    return run_to_end(hatviz_command(split(words, ' ')), {{"XDG_CACHE_HOME", cache.path()}}, folder.path());
+  }
+  uint32_t pixel(size_t index) const {
+    return decode_image(contents_of(folder / "shaders.png")).pixels.at(index);
+  }
+
+  TempFolder folder;
+  TempFolder cache;
+};
+
+TEST_F(ShaderProgram, GivesAShaderItsUniformsAndReopensItsPicture) {
+  write_file(folder / "toy.frag",
+             painting("vec3(p.y > 1. ? vec3(level, iMouse.xy) : vec3(iTime, iFrame, iDate.y)) / 255.",
+                      "uniform float level; // 0..9"));
+  const Outcome outcome = hatviz(
+      "--headless toy.frag --resolution 3x2 --set level=1 --set level=7 --mouse 2,1 --time 3 --fps 10 --date "
+      "2030-02-01");
+  ASSERT_EQ(outcome.status, 0) << outcome.err;
+  EXPECT_EQ(pixel(0), 0xFF010207);
+  EXPECT_EQ(pixel(3), 0xFF011E03);
+  EXPECT_EQ(hatviz("--headless shaders.png --fps 10 --output again.png").status, 0);
+  EXPECT_EQ(contents_of(folder / "again.png"), contents_of(folder / "shaders.png"));
+  EXPECT_THAT(hatviz("--headless shade toy.frag --set levle=1").err, HasSubstr("did you mean 'level'"));
+  EXPECT_EQ(hatviz("--headless toy.frag --json toy.frag").status, 2);
+}
+
+TEST_F(ShaderProgram, FeedbackCatchesUpAndIsNotAdvancedByTiming) {
+  write_file(folder / "count.glsl",
+             painting("texelFetch(iChannel0, ivec2(p), 0).rgb + 1. / 255.", "// iChannel0: self"));
+  EXPECT_EQ(
+      hatviz("--headless shaders count.glsl --size 2 --time 0.2 --steps 3 --iterations 4 --dump out").status,
+      0);
+  EXPECT_EQ(pixel(0), 0xFF0A0A0A);
+  EXPECT_THAT(contents_of(folder / "out/buffer_a.npy"), HasSubstr("(2, 2, 4"));
+  EXPECT_EQ(hatviz("--headless count.glsl --size 2 --frames 3 --output %d.png").status, 0);
+  EXPECT_EQ(decode_image(contents_of(folder / "2.png")).pixels[0], 0xFF030303);
+}
+
+TEST_F(ShaderProgram, NamesTheBackEndsThatWork) {
+  for (const auto& [words, able] : {std::pair("shaders --backend cpu", "cuda, gl, opencl"),
+                                    {"shaders roots --backend gl", "cuda, opencl"},
+                                    {"mandel --backend gl", "cuda, opencl, cpu, emu"}}) {
+    const Outcome outcome = hatviz(std::string("--headless ") + words);
+    EXPECT_EQ(outcome.status, 3);
+    EXPECT_THAT(outcome.err, HasSubstr(able));
+  }
+  EXPECT_THAT(hatviz("--headless shaders dnues").err, HasSubstr("did you mean 'dunes'"));
+}
+
+TEST_F(ShaderProgram, RunsTheUsersOwnKernelThroughACache) {
+  SKIP_WITHOUT("opencl");
+  const std::string head =
+      "#include <cuda_runtime.h>\nKERNEL void shade(GLOBAL unsigned* pixels, int width, int height, float "
+      "time, float x, float y, int down) {\n";
+  write_file(folder / "my.cu", head +
+                                   "  pixels[(blockIdx.y * 16 + threadIdx.y) * width + threadIdx.x] = "
+                                   "(int)time + ((int)y << 8) + (down << 16);\n}");
+  const Outcome outcome = hatviz("--headless my.cu --backend opencl --resolution 16x5 --time 9 --mouse 1,1");
+  ASSERT_EQ(outcome.status, 0) << outcome.err;
+  EXPECT_EQ(pixel(79), 0xFF010309);
+  EXPECT_THAT(names_in(cache / "hatviz/opencl"), ::testing::Contains(HasSubstr("shade-")));
+  write_file(folder / "bad.cu", head + "  nothing = 1;\n}");
+  EXPECT_THAT(hatviz("--headless bad.cu --backend opencl").err,
+              AllOf(HasSubstr("bad.cu:3: "), HasSubstr("nothing")));
+  if (!obstacle_to(Work::kernel_source, "cuda").empty() || !cuda_build_problem().empty()) return;
+  EXPECT_THAT(hatviz("compile bad.cu").err, AllOf(HasSubstr("bad.cu:3: "), HasSubstr("nothing")));
+}
+
+TEST_F(ShaderProgram, TheCheckCanFail) {
+  SKIP_WITHOUT("opencl");
+  // Only OpenGL cuts this loop short, or else only the kernel's budget does.
+  write_file(folder / "long.glsl", painting("vec3(count())",
+                                            "float count() { int n = 0; for (; n < 70000 * "
+                                            "int(iResolution.z); n++); return float(n / 70000); }"));
+  const Outcome outcome = hatviz("--headless long.glsl --backend gl --size 4 --check");
+  if (outcome.out.find("llvmpipe") == std::string::npos)
+    GTEST_SKIP() << "this OpenGL runs long loops to their end";
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_THAT(outcome.err, AllOf(HasSubstr("65535th iteration"), HasSubstr("the check failed")));
+}
+
+TEST(ShaderGallery, EachMatchesOpenGlAsAKernel) {
+  SKIP_WITHOUT("opencl");
+  const ExampleInfo& example = shade::info();
+  const auto device = open_device({.work = Work::kernel_source}).device;
+  ASSERT_GE(shade::gallery().size(), 8U);
+  for (const Place& place : shade::gallery()) {
+    Scene scene{example.assign(Params(example.parameters), place.values), {67, 38}, 0.1};
+    scene.params.set("steps", "2");
+    const auto runner = example.create(*device, example.choose_kernel("", device->info()));
+    runner->configure(scene, false);
+    runner->advance({});
+    Image picture(scene.size);
+    picture.pixels = shade::pixels_of(*runner, *device, scene.size);
+    EXPECT_GT(count_colours(picture), 30U) << place.title;
+    EXPECT_GT(count_colours(decode_image(place.thumbnail)), 500U) << place.title;
+    if (example.work(scene.params) == Work::kernel_source) continue;
+    EXPECT_LT(runner->check(picture.pixels).max_error, 0.5) << place.title;
+  }
+}
+
+TEST(ShaderGallery, EachCompilesUnderNvrtc) {
+  if (const std::string why = std::string(cuda_build_problem()) + obstacle_to(Work::glsl, "cuda");
+      !why.empty())
+    GTEST_SKIP() << why;
+  const ExampleInfo& example = shade::info();
+  for (const Place& place : shade::gallery())
+    EXPECT_THAT(example.compile(example.assign(Params(example.parameters), place.values), 75, {}).back(),
+                HasSubstr("bytes for sm_75"));
+}
+
+TEST(RenderScale, SettlesWhereAFrameFitsAndIgnoresOneSlowFrame) {
+  shade::RenderScale scale;
+  const auto frame_ms = [&] { return 100 * scale.value() * scale.value(); };
+  for (int frame = 0; frame < 20; ++frame) scale.follow(frame_ms(), 25, 1.2, true);
+  EXPECT_EQ(scale.value(), 0.5);
+  EXPECT_FALSE(scale.follow(900, 25, 1.2, true));
+  for (int frame = 0; frame < 20; ++frame) scale.follow(frame_ms(), 500, 1.2, true);
+  EXPECT_EQ(scale.value(), 1);
+}
+
+class WindowShaders : public WindowTest {
+ protected:
+  static bool shows(WindowDriver& window, uint32_t colour, int x = 480) {
+    return eventually([&] {
+      const Image image = window.pixels();
+      return (image.pixels[300 * static_cast<size_t>(image.size.width) + x] | 0xFF000000) == colour;
+    });
+  }
+};
+
+TEST_F(WindowShaders, ReloadsKeepsTheLastGoodPictureAndStopsAnEndlessLoop) {
+  SKIP_WITHOUT("opencl");
+  write_file(home / "toy.glsl", painting("1, 0, 0"));
+  WindowDriver window = start({"toy.glsl", "--resolution=640x420", "--backend=opencl"});
+  EXPECT_TRUE(shows(window, 0xFF0000FF));
+  window.press("space");
+  const auto written = fs::last_write_time(home / "toy.glsl");
+  write_file(home / "toy.glsl", painting("0, 1, 0"));  // by rename, and here with the same size and time
+  fs::last_write_time(home / "toy.glsl", written);
+  EXPECT_TRUE(shows(window, 0xFF00FF00));
+  const auto wait_for_problem = [&](const std::string& part) {
+    window.wait_until([&](const Json& state) {
+      return state["problem"].get<std::string>().find(part) != std::string::npos;
+    });
+  };
+  write_file(home / "toy.glsl", painting("0, 0, blue"));
+  wait_for_problem("toy.glsl:3: 'blue'");
+  EXPECT_TRUE(shows(window, 0xFF00FF00));
+  write_file(home / "toy.glsl",
+             painting("0, 0, spin()",
+                      "float spin() { float x = 1.; while (x > 0.) x += iResolution.z; return x; }"));
+  wait_for_problem("toy.glsl:1: this loop was stopped");
+  EXPECT_TRUE(shows(window, 0xFF00FF00));
+  EXPECT_EQ(window.quit(), 0);
+}
+
+TEST_F(WindowShaders, TheEditorCompilesSavesAndRescues) {
+  write_file(home / "toy.glsl", "\r\n" + painting("1, 0, 0"));
+  WindowDriver window = start({"toy.glsl", "--resolution=900x420"});
+  EXPECT_TRUE(shows(window, 0xFF0000FF));
+  window.press("ctrl+e");
+  window.click("code");
+  window.press("ctrl+a");
+  window.input({"type", "void mainImage(out vec4 c,vec2 p){c.b=1.;}"});
+  window.press("Return");
+  EXPECT_TRUE(shows(window, 0xFFFF0000, 100));
+  window.press("ctrl+s");
+  EXPECT_EQ(contents_of(home / "toy.glsl"), "void mainImage(out vec4 c,vec2 p){c.b=1.;}\r\n");
+  window.input({"type", "// more"});
+  window.press("Escape");
+  EXPECT_EQ(window.quit(), 0);
+  EXPECT_THAT(contents_of(home / "config/hatviz/unsaved/toy.glsl.txt"), HasSubstr("// more"));
+}
+
+TEST_F(WindowShaders, TakesKeysMouseSlidersAndShowsABuffersValues) {
+  write_file(home / "toy.glsl",
+             painting("iMouse.x, texelFetch(iChannel1, ivec2(82, 2), 0).x, level",
+                      "// iChannel0: self\n// iChannel1: keyboard\nuniform int level; // 0..10"));
+  WindowDriver window = start({"toy.glsl", "--resolution=700x700", "--view=buffer_a", "--scale=1"});
+  window.wait_for("/result/passes", 2);
+  window.click("level slider", 0.99);
+  window.press("r");  // which would otherwise reset every parameter
+  window.drag(500, 300, 520, 300);
+  window.wait_for("/readout", "Buffer A at 520, 399\nr  520\ng  1\nb  10\na  0");
+  window.click("step");
+  const int64_t frame = window.wait_until_still()["result"]["frame"];
+  window.click("step");
+  window.wait_for("/result/frame", frame + 1);
+  window.click("rewind");
+  window.wait_for("/result/frame", 0);
+  window.click("time slider", 0.5);
+  EXPECT_NEAR(window.state()["time"].get<double>(), 15, 1);
+}
+
+TEST_F(WindowShaders, TheBackEndFollowsTheExample) {
+  WindowDriver window = start({"--backend=cpu", "--resolution=640x560"});
+  window.click("example");
+  window.click("shaders");
+  window.wait_for_notice("changing the back end");
+  window.wait_for("/result/passes", 1);
+  window.click("gallery: silk");
+  window.wait_for("/params/shader", "silk");
+  EXPECT_NE(window.state()["backend"], "cpu");
+  window.click("example");
+  window.click("mandel");
+  window.wait_for("/backend", "cpu");
+  EXPECT_EQ(window.wait_until_still()["failure"], "");
+}
+
+}  // namespace
+}  // namespace hatviz::test
