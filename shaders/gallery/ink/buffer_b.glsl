@@ -10,7 +10,7 @@ void mainImage(out vec4 ink, in vec2 pixel) {
                              iResolution.xy) *
       (1.0 - fade);
   for (int i = 0; i < 3; i++)
-    ink[i] += 0.75 * blob(place - jet(i).xy, 0.028);
+    ink[i] += 0.4 * blob(place - jet(i).xy, 0.028);
   if (iMouse.z > 0.0)
     ink.rgb += 0.12 * blob(place - iMouse.xy / iResolution.y, 0.02);
 }

@@ -1,11 +1,11 @@
 // A fluid. Buffer A carries velocity and pressure along the flow, on a
 // coarse grid, and Buffer B carries the ink. Stir with the pointer.
-// hatviz steps: 600
+// hatviz steps: 450
 // hatviz least scale: 0.5
 #include "library/noise.glsl"
 
 uniform float swirl = 0.04;  // 0..0.15
-uniform float fade = 0.003;  // 0..0.03
+uniform float fade = 0.005;  // 0..0.03
 
 vec2 grid() {
   return floor(iResolution.xy * min(1.0, 150.0 / iResolution.y));

@@ -214,7 +214,7 @@ TEST_F(WindowShaders, TheBackEndFollowsTheExample) {
   WindowDriver window = start({"--backend=cpu", "--resolution=640x560"});
   window.click("example");
   window.click("shaders");
-  window.wait_for_notice("changing the back end");
+  window.wait_for_notice("the back end: shaders run only");
   window.wait_for("/result/passes", 1);
   window.click("gallery: silk");
   window.wait_for("/params/shader", "silk");
