@@ -1,11 +1,13 @@
 hatviz_library(hatviz_example_interface
-  SOURCES examples/decimal.cpp examples/example.cpp examples/parameter.cpp examples/workbench.cpp
+  SOURCES examples/decimal.cpp examples/example.cpp examples/parameter.cpp examples/photos.cpp examples/workbench.cpp
   PUBLIC hatviz_interop
   PRIVATE PkgConfig::MPFR)
 
 # The only target that sees the kernels: front ends know examples through the interface alone.
 hatviz_library(hatviz_examples
   SOURCES examples/catalogue.cpp
+          examples/detect/bench.cpp examples/detect/cascade_file.cpp examples/detect/cascade_names.cpp
+          examples/detect/detect.cpp examples/detect/overlay.cpp examples/detect/runner.cpp
           examples/mandel/bench.cpp examples/mandel/check.cpp examples/mandel/mandel.cpp examples/mandel/navigator.cpp
           examples/mandel/palettes.cpp examples/mandel/parameters.cpp examples/mandel/renderer.cpp
           examples/nbody/bench.cpp examples/nbody/binary_formats.cpp examples/nbody/camera.cpp examples/nbody/galaxy.cpp
@@ -16,10 +18,12 @@ hatviz_library(hatviz_examples
           examples/shaders/file_format.cpp examples/shaders/inputs.cpp examples/shaders/media.cpp
           examples/shaders/runner.cpp examples/shaders/shaders.cpp examples/shaders/stand_ins.cpp
   PUBLIC hatviz_example_interface
-  PRIVATE hatviz_kernels hatviz_shaders nlohmann_json::nlohmann_json PkgConfig::STB)
+  PRIVATE hatviz_kernels hatviz_shaders nlohmann_json::nlohmann_json PkgConfig::PUGIXML PkgConfig::STB)
+hatviz_embed(hatviz_examples default_cascade "${HATVIZ_DEFAULT_CASCADE}")
+hatviz_embed(hatviz_examples default_photo "${HATVIZ_DEFAULT_PHOTO}")
 
 hatviz_library(hatviz_io
-  SOURCES io/bookmarks.cpp io/image.cpp io/json.cpp io/npy.cpp io/png.cpp io/saved_view.cpp io/settings.cpp
+  SOURCES io/bookmarks.cpp io/image.cpp io/json.cpp io/npy.cpp io/png.cpp io/saved_view.cpp io/settings.cpp io/video.cpp
   PUBLIC hatviz_examples nlohmann_json::nlohmann_json
   PRIVATE PkgConfig::STB ZLIB::ZLIB)
 
@@ -31,7 +35,7 @@ hatviz_library(hatviz_cli
 set_source_files_properties(cli/help.cpp PROPERTIES COMPILE_DEFINITIONS HATVIZ_VERSION="${PROJECT_VERSION}")
 
 hatviz_library(hatviz_headless
-  SOURCES headless/headless.cpp headless/output_name.cpp
+  SOURCES headless/batch.cpp headless/batch_names.cpp headless/headless.cpp headless/output_name.cpp headless/renderer.cpp
   PUBLIC hatviz_cli)
 
 hatviz_library(hatviz_window
@@ -57,8 +61,17 @@ target_link_libraries(hatviz PRIVATE hatviz_headless hatviz_window)
 set_target_properties(hatviz PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 install(TARGETS hatviz)
 
-# The fonts are inside the program, so their licences go with it. Each font file states its own too.
+if(HATVIZ_OPENCV_INCLUDE AND HATVIZ_OPENCV_objdetect AND NOT HATVIZ_SANITIZE)
+  add_library(hatviz_opencv MODULE examples/detect/opencv_peer.cpp)
+  target_include_directories(hatviz_opencv SYSTEM PRIVATE "${HATVIZ_OPENCV_INCLUDE}")
+  target_link_libraries(hatviz_opencv PRIVATE hatviz_flags ${HATVIZ_OPENCV_core} ${HATVIZ_OPENCV_imgproc} ${HATVIZ_OPENCV_objdetect})
+  set_target_properties(hatviz_opencv PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+  add_dependencies(hatviz hatviz_opencv)
+endif()
+
+# The fonts, a cascade and a photo are inside the program, so their licences go with it.
+# Each font file states its own too.
 include(GNUInstallDirs)
-foreach(font fonts-inter fonts-jetbrains-mono)
-  install(FILES /usr/share/doc/${font}/copyright DESTINATION "${CMAKE_INSTALL_DOCDIR}" RENAME ${font}.licence OPTIONAL)
+foreach(package fonts-inter fonts-jetbrains-mono opencv-data python-matplotlib-data)
+  install(FILES /usr/share/doc/${package}/copyright DESTINATION "${CMAKE_INSTALL_DOCDIR}" RENAME ${package}.licence OPTIONAL)
 endforeach()

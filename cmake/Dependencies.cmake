@@ -14,6 +14,20 @@ pkg_check_modules(HWY REQUIRED IMPORTED_TARGET libhwy>=1.0.3)
 pkg_check_modules(IMGUI REQUIRED IMPORTED_TARGET imgui>=1.86)
 pkg_check_modules(STB REQUIRED IMPORTED_TARGET stb)
 pkg_check_modules(MPFR REQUIRED IMPORTED_TARGET mpfr>=4)
+pkg_check_modules(CODECS REQUIRED IMPORTED_TARGET libjpeg>=2 spng>=0.7 libwebp>=1)
+pkg_check_modules(PUGIXML REQUIRED IMPORTED_TARGET pugixml>=1.10)
+
+# Built in, so that detect's defaults depend on no distribution's paths.
+find_file(HATVIZ_DEFAULT_CASCADE haarcascade_frontalface_default.xml REQUIRED
+          PATHS ${CMAKE_PREFIX_PATH} /usr/local /usr PATH_SUFFIXES share/opencv4/haarcascades share/opencv/haarcascades)
+file(GLOB sample_folders /usr/lib*/python3*/site-packages/matplotlib/mpl-data/sample_data)
+find_file(HATVIZ_DEFAULT_PHOTO grace_hopper.jpg REQUIRED PATHS /usr/share/matplotlib/mpl-data/sample_data ${sample_folders})
+
+# Only for 'hatviz bench detect'.
+find_path(HATVIZ_OPENCV_INCLUDE opencv2/objdetect.hpp PATH_SUFFIXES opencv4)
+foreach(part core imgproc objdetect)
+  find_library(HATVIZ_OPENCV_${part} opencv_${part})
+endforeach()
 
 # OpenCL and EGL are loaded at run time, so only their headers are needed.
 find_path(HATVIZ_OPENCL_INCLUDE CL/cl.h REQUIRED)

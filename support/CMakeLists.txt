@@ -1,5 +1,6 @@
 hatviz_library(hatviz_support
-  SOURCES background.cpp disk_cache.cpp error.cpp file_watch.cpp files.cpp isolated.cpp machine.cpp raster.cpp
+  SOURCES background.cpp child_process.cpp disk_cache.cpp error.cpp file_watch.cpp files.cpp isolated.cpp machine.cpp
           text.cpp thread_pool.cpp
+          pictures/decode.cpp pictures/jpeg.cpp pictures/libraries.cpp pictures/pnm.cpp
   PUBLIC fmt::fmt Threads::Threads
-  PRIVATE PkgConfig::STB)
+  PRIVATE PkgConfig::CODECS PkgConfig::STB)

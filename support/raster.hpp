@@ -1,8 +1,7 @@
-// Pictures in memory, and decoding them from files.
+// A picture in memory.
 #pragma once
 
 #include <cstdint>
-#include <string_view>
 #include <vector>
 
 #include "support/geometry.hpp"
@@ -16,8 +15,5 @@ struct Image {
   Size size;
   std::vector<uint32_t> pixels;
 };
-
-/// PNG, JPEG, BMP, GIF, TGA or PNM, recognised by content. Throws InputError, also for a side over the limit.
-Image decode_picture(std::string_view bytes, int largest_side);
 
 }  // namespace hatviz

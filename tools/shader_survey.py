@@ -39,13 +39,15 @@ DEFINED_MATHS = (
     + "".join(replace(name, "T x", f"return {name}(max(x, 1e-30));") for name in ("sqrt", "inversesqrt", "log", "log2"))
     + "".join(replace(name, "T x", f"return {name}(clamp(x, -1., 1.));") for name in ("asin", "acos"))
     + replace("tanh", "T x", "return tanh(clamp(x, -20., 20.));")
+    + replace("smoothstep", "T a, T b, T x", "T t = clamp((x - a) / (b - a + 1e-20), 0., 1.); return t * t * (3. - 2. * t);")
+    + "".join(f"{v} survey_smoothstep(float a, float b, {v} x) {{ return smoothstep({v}(a), {v}(b), x); }}\n" for v in VECTORS[1:])
     + replace("normalize", "T x", "return x / max(length(x), 1e-18);")
 )
 # A sine that is too large to be anything but a hash becomes a smooth, slow one.
 TAME_SINES = "".join(
     replace(name, "T x", f"return round({name}(mix(x, x / 4096., step(40., abs(x)))) * 4096.) / 4096.;") for name in ("sin", "cos")
 )
-# Changes of about one unit in the last place, such as any two compilers make.
+# Changes in the last bits, such as any two compilers make. If they move gl's own picture as much, that is the cause.
 NUDGE = (
     "".join(replace(name, "T x", f"return {name}(x * 1.00000012) * 1.00000012;") for name in ("sin", "cos", "sqrt", "exp"))
     + replace("fract", "T x", "return fract(x * 0.99999988);")
@@ -137,10 +139,11 @@ class Survey:
             return "llvmpipe cuts long loops short"
         if agree(self.render(shader, "gl", EXACT_LLVMPIPE), kernel):
             return "llvmpipe's approximate texture filtering"
-        nudged = self.render_changed(shader, "gl", NUDGE)
-        if nudged.outcome == "ok" and difference(gl.pixels, nudged.pixels) > max(TOLERANCE, gap / 4):
-            has_hash = re.search(r"fract\s*\([^;]*(sin|cos)\s*\(", shader.read_text(errors="replace")) if shader.is_file() else None
-            return "rounding, magnified by a sine hash" if has_hash else "rounding, magnified otherwise"
+        for nudge in (NUDGE, NUDGE.replace("1.00000012", "0.9999995")):
+            nudged = self.render_changed(shader, "gl", nudge)
+            if nudged.outcome == "ok" and difference(gl.pixels, nudged.pixels) > gap / 3:
+                has_hash = shader.is_file() and re.search(r"fract\s*\([^;]*(sin|cos)\s*\(", shader.read_text(errors="replace"))
+                return "rounding, magnified by a sine hash" if has_hash else "rounding, magnified otherwise"
         for cause, prelude in (("maths that GLSL leaves undefined", DEFINED_MATHS), ("sines of large numbers", DEFINED_MATHS + TAME_SINES)):
             if agree(self.render_changed(shader, "gl", prelude, EXACT_LLVMPIPE), self.render_changed(shader, self.options.backend, prelude)):
                 return cause

@@ -129,9 +129,7 @@ void apply_positional(Options& options, const std::string& word) {
     options.example_is_named = true;
   } else if (word.find_first_of("./") != std::string::npos || fs::exists(word, error) ||
              (options.example_is_named && options.example->recognises != nullptr && !is_hat_backend(word))) {
-    if (!options.input.empty())
-      throw InputError(fmt::format("only one file can be opened, and {} is a second", quote(word)));
-    options.input = word;
+    options.photos.emplace_back(word);
   } else if (!apply_hat_backend(options, word)) {
     if (word == "true" || word == "false")
       throw InputError(fmt::format("a switch takes its value after '=', as in --check={}", word));
@@ -144,7 +142,26 @@ void apply_positional(Options& options, const std::string& word) {
 }
 
 void open_input(Options& options) {
-  SavedView view = open_document(options.input, options.example_is_named ? options.example : nullptr);
+  options.input = options.photos.front();
+  const ExampleInfo* wanted = options.example_is_named ? options.example : nullptr;
+  for (const ExampleInfo* example : examples()) {
+    if (wanted == nullptr && options.photos.size() > 1 && example->takes_photos() &&
+        example->recognises(options.input))
+      wanted = example;
+  }
+  SavedView view = open_document(options.input, wanted);
+  std::error_code error;
+  const bool is_photo = view.example->takes_photos() &&
+                        view.params["file"] == Value(fs::absolute(options.input, error).string());
+  if (!is_photo && options.photos.size() > 1)
+    throw InputError(
+        fmt::format("only one file can be opened, and {} is a second", quote(options.photos[1].string())));
+  if (is_photo) {
+    view.params = view.example->assign(
+        view.params, {{"file", join({options.photos.begin(), options.photos.end()}, "\n")}});
+  } else {
+    options.photos.clear();
+  }
   if (options.example_is_named && view.example != options.example) {
     throw InputError(fmt::format("'{}' is a view of {}, not {}", options.input.string(), view.example->name,
                                  options.example->name));
@@ -164,7 +181,8 @@ Options parse_arguments(const std::vector<std::string>& arguments, std::string_v
   options.example = examples().front();
   for (const std::string& word : words.positional) apply_positional(options, word);
   options.params = Params(options.example->parameters);
-  if (!options.input.empty()) open_input(options);
+  if (!options.photos.empty()) open_input(options);
+  options.view_is_given &= options.photos.empty();  // bench takes a photo
   apply_hat(options, hat);
   if (options.params.find("size") == nullptr && words.values.contains("size") &&
       words.values.contains("resolution")) {
@@ -195,6 +213,9 @@ Options parse_arguments(const std::vector<std::string>& arguments, std::string_v
   if (options.command == Command::bench && options.view_is_given) {
     throw InputError("bench measures a fixed problem. To time your own, use --headless with --iterations");
   }
+  options.view_is_given |= !options.photos.empty();
+  if (!options.example->takes_photos() && (!options.csv.empty() || !options.crops.empty()))
+    throw InputError(fmt::format("{} has nothing for --csv or --crops", options.example->name));
   const Params opened = std::exchange(options.params, options.example->assign(options.params, values));
   if (opened.find("file") != nullptr && opened["file"] != options.params["file"] &&
       !opened.is_initial(*opened.find("file"))) {

@@ -59,6 +59,7 @@ int run_benchmarks(const Options& options) {
   require_json_writable(options);
   BenchmarkRequest request{options.device};
   request.rounds = options.iterations.value_or(request.rounds);
+  if (!options.photos.empty()) request.photo = options.photos.front();
   Json results = Json::array();
   bool correct = true;
   for (const ExampleInfo* example : examples()) {

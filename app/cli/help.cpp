@@ -35,7 +35,9 @@ void print_parameters(const ExampleInfo& example) {
       print_entry(fmt::format("--{} {}", parameter.name, parameter.form), parameter.help);
       continue;
     }
-    const char* value = parameter.kind == Kind::choice ? "NAME" : parameter.kind == Kind::integer ? "N" : "X";
+    const char* value = parameter.kind == Kind::choice                                    ? "NAME"
+                        : parameter.kind == Kind::integer || parameter.kind == Kind::size ? "N"
+                                                                                          : "X";
     print_entry(fmt::format("--{} {}", parameter.name, value),
                 fmt::format("{} ({}{}{}; default {})", parameter.help, parameter.describe_values(),
                             parameter.unit.empty() ? "" : " ", parameter.unit, parameter.initial));
@@ -54,7 +56,8 @@ int print_help(const Options& options) {
       "  hatviz --headless [EXAMPLE] [FILE] [OPTIONS]   write EXAMPLE.png; needs no display\n"
       "  hatviz list | devices | bench [EXAMPLE]\n"
       "  hatviz compile SHADER                          compile it with NVRTC; needs no GPU\n\n"
-      "FILE is a PNG, bookmark or report that hatviz wrote, a shader or a file of bodies; flags override "
+      "FILE is a PNG, bookmark or report that hatviz wrote, a shader, a photo or a file of bodies;\n"
+      "flags override "
       "it.\n\n"
       "Examples:\n");
   for (const ExampleInfo* example : examples()) print_entry(example->name, example->summary);

@@ -41,7 +41,10 @@ struct Options {
   std::string json;
   fs::path dump;
   fs::path save;
+  std::string csv;
+  fs::path crops;
   fs::path input;
+  std::vector<fs::path> photos;  ///< every input as it was named, for an example that takes them
   bool ui = false;
   bool check = false;
   bool verbose = false;
@@ -52,7 +55,7 @@ struct Options {
     return {params, resolution.value_or(file_resolution.value_or(kDefaultResolution)), time, fps};
   }
   /// Where text for people goes: with --json -, standard output holds the report alone.
-  std::FILE* console() const { return json == "-" ? stderr : stdout; }
+  std::FILE* console() const { return json == "-" || csv == "-" ? stderr : stdout; }
 };
 
 /// `arguments` does not include the program's name; `hat` is the value of HAT. Throws InputError.

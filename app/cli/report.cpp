@@ -6,6 +6,7 @@
 
 #include "app/io/json.hpp"
 #include "support/error.hpp"
+#include "support/text.hpp"
 
 namespace hatviz {
 namespace {
@@ -17,16 +18,42 @@ struct Spread {
 };
 
 Spread spread_of(std::vector<double> values) {
+  if (values.empty()) return {};
   std::sort(values.begin(), values.end());
   return {values.front(), (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2, values.back()};
 }
 
 double throughput_of(const Report& report) {
-  return 1e3 * report.measurement.work / spread_of(report.run_ms).median;
+  return report.run_ms.empty() ? 0 : 1e3 * report.measurement.work / spread_of(report.run_ms).median;
 }
 
 Json to_json(Dim3 dimensions) {
   return {dimensions.x, dimensions.y, dimensions.z};
+}
+
+Json to_json(const Searched& image) {
+  Json object{{"file", image.file},
+              {"width", image.size.width},
+              {"height", image.size.height},
+              {"detections", Json::array()}};
+  for (const Finding& box : image.findings)
+    object["detections"].push_back(
+        {{"x", box.x}, {"y", box.y}, {"w", box.width}, {"h", box.height}, {"neighbors", box.neighbours}});
+  if (image.frame >= 0) object["frame"] = image.frame;
+  if (!image.output.empty()) object["output"] = image.output;
+  return object;
+}
+
+void print_findings(std::FILE* out, const std::vector<Searched>& images) {
+  constexpr size_t kMostListed = 12;
+  size_t total = 0;
+  for (const Searched& image : images) total += image.findings.size();
+  fmt::print(out, "  found {} in {} picture{}\n", total, images.size(), images.size() == 1 ? "" : "s");
+  for (size_t i = 0; total <= kMostListed && i < images.size(); ++i) {
+    for (const Finding& box : images[i].findings)
+      fmt::print(out, "    {}x{} at {}, {}{}\n", box.width, box.height, box.x, box.y,
+                 images.size() > 1 ? " in " + printable(images[i].file, 200) : "");
+  }
 }
 
 Json to_json(const Report& report) {
@@ -41,6 +68,12 @@ Json to_json(const Report& report) {
   }
   Json result = Json::object();
   for (const Figure& figure : report.measurement.figures) result[figure.key] = to_json(figure.value);
+  if (report.images) {
+    result["images"] = result["errors"] = Json::array();
+    for (const Searched& image : *report.images) result["images"].push_back(to_json(image));
+    for (const auto& [file, message] : report.failures)
+      result["errors"].push_back({{"file", file}, {"message", message}});
+  }
   Json launches = Json::array();
   for (const LaunchSummary& launch : report.last_run.launches) {
     launches.push_back({{"name", launch.name},
@@ -94,6 +127,7 @@ void print_summary(const Options& options, const Report& report) {
     fmt::print(out, "[PROFILE] {:<20} {:>5} launches {:>10.3f} ms, the longest {:.3f} ms\n", launch.name,
                launch.count, launch.total_ms, launch.longest_ms);
   }
+  if (report.images) print_findings(out, *report.images);
   if (report.check && report.check->passed) {
     fmt::print(out, "  check passed: {}; the reference took {:.0f} ms\n", report.check->detail,
                report.check->sequential_ms);
@@ -119,7 +153,7 @@ void print_settings(const Options& options, Size size, std::string_view kernel) 
 }
 
 int deliver(const Options& options, const Report& report) {
-  print_summary(options, report);
+  if (!report.run_ms.empty()) print_summary(options, report);
   write_json(options, print_json(to_json(report)));
   if (!report.check || report.check->passed) return kExitDone;
   fmt::print(stderr, "hatviz: the check failed: {}\n", report.check->detail);

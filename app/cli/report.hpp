@@ -5,6 +5,15 @@
 
 namespace hatviz {
 
+/// A photo, or a frame of a video.
+struct Searched {
+  std::string file;
+  int64_t frame;  ///< negative for a still
+  Size size;
+  std::vector<Finding> findings;
+  std::string output{};
+};
+
 struct Report {
   const ExampleInfo* example = nullptr;
   Scene scene;  ///< of the last frame
@@ -19,6 +28,8 @@ struct Report {
   std::optional<CheckResult> check;
   std::vector<std::string> outputs;
   std::vector<std::string> warnings;
+  std::optional<std::vector<Searched>> images;
+  std::vector<std::pair<std::string, std::string>> failures;  ///< an input, and what is wrong with it
 };
 
 /// The lines of HAT=INFO that come before the device's own.

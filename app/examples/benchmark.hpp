@@ -12,6 +12,7 @@ namespace hatviz {
 struct BenchmarkRequest {
   DeviceRequest device;
   int rounds = 3;
+  std::string photo{};  ///< in place of the built-in one
 };
 
 struct Benchmark {

@@ -1,6 +1,7 @@
 // The table of examples.
 #include <array>
 
+#include "app/examples/detect/detect.hpp"
 #include "app/examples/example.hpp"
 #include "app/examples/mandel/mandel.hpp"
 #include "app/examples/nbody/nbody.hpp"
@@ -14,6 +15,7 @@ std::span<const ExampleInfo* const> examples() {
       &mandel::info(),
       &nbody::info(),
       &shade::info(),
+      &detect::info(),
   };
   return table;
 }

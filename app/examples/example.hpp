@@ -35,6 +35,16 @@ struct Figure {
 struct Trace {
   std::string label;
   std::vector<double> values{};
+  bool is_tally = false;  ///< instead, a count for each of several things
+};
+
+/// A box round something in a photo.
+struct Finding {
+  int x;
+  int y;
+  int width;
+  int height;
+  int neighbours;
 };
 
 struct Measurement {
@@ -45,6 +55,8 @@ struct Measurement {
   std::vector<Trace> traces{};
   std::string remark{};   ///< what the user should know about the result, a line for each thing
   std::string readout{};  ///< what lies under the pointer
+  Size photo_size{};
+  std::vector<Finding> findings{};
 };
 
 struct CheckResult {
@@ -135,6 +147,10 @@ struct ExampleInfo {
   bool (*recognises)(const fs::path& path) = nullptr;
   std::string_view alias{};
 
+  /// For an example that searches photos: the one that it shows when given none. It has the parameters `file`
+  /// and `index`, and the figure `photos`.
+  std::shared_ptr<const Image> (*sample_photo)() = nullptr;
+
   // These are for an example that runs the user's code. It has a workbench, and the parameters `shader`,
   // `set` and `view`.
   Work (*work)(const Params& params) = nullptr;
@@ -142,6 +158,7 @@ struct ExampleInfo {
   std::vector<std::string> (*compile)(const Params& params, int architecture,
                                       const Tracing& tracing) = nullptr;
 
+  bool takes_photos() const { return sample_photo != nullptr; }
   bool has_workbench() const { return work != nullptr; }
   /// Its time can be stepped and rewound.
   bool has_clock() const { return tick > 0 || has_workbench(); }

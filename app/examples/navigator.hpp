@@ -5,6 +5,7 @@
 #include <string>
 
 #include "app/examples/workbench.hpp"
+#include "support/raster.hpp"
 
 namespace hatviz {
 
@@ -15,6 +16,8 @@ struct Scene {
   double time = 0;             ///< seconds
   double fps = 30;             ///< of a headless sequence, for an example that counts frames
   std::optional<Live> live{};  ///< in a window, for an example with a workbench
+
+  std::shared_ptr<const Image> photo{};  ///< from a front end that has decoded it already
 
   bool operator==(const Scene&) const = default;
 };

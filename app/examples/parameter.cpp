@@ -65,6 +65,13 @@ Value Parameter::parse(std::string_view text) const {
       }
       if (in_range(decimal::to_double(given))) return given;
       break;
+    case Kind::size: {
+      const size_t cross = lower.find_first_of("x,");
+      const auto width = parse_integer(lower.substr(0, cross));
+      const auto height = parse_integer(lower.substr(cross + 1));
+      if (!in_range(width) || !in_range(height)) break;
+      return width == height ? Value(*width) : Value(fmt::format("{}x{}", *width, *height));
+    }
     case Kind::text:
       return std::string(text);
     case Kind::choice:
@@ -80,6 +87,7 @@ std::string Parameter::describe_values() const {
   if (kind == Kind::boolean) return "true or false";
   if (kind == Kind::text) return form == "PATH" ? "a path" : std::string(form);
   if (kind == Kind::choice) return join(choices, ", ");
+  if (kind == Kind::size) return fmt::format("N or WxH, from {:.0f} to {:.0f}", range.low, range.high);
   const char* automatic = takes_auto ? "auto, or " : "";
   if (kind == Kind::integer)
     return fmt::format("{}a whole number from {:.0f} to {:.0f}", automatic, range.low, range.high);
@@ -114,8 +122,15 @@ size_t Params::index_of(std::string_view name) const {
 double Params::number(std::string_view name) const {
   const Value& value = (*this)[name];
   if (const auto* whole = std::get_if<int64_t>(&value)) return static_cast<double>(*whole);
-  if (const auto* text = std::get_if<std::string>(&value)) return decimal::to_double(*text).value();
+  if (const auto* text = std::get_if<std::string>(&value))
+    return decimal::to_double(text->substr(0, text->find('x'))).value();
   return std::get<double>(value);
+}
+
+Size Params::size(std::string_view name) const {
+  const std::string text = to_text((*this)[name]);
+  return {static_cast<int>(number(name)),
+          static_cast<int>(parse_integer(text.substr(text.find('x') + 1)).value_or(0))};
 }
 
 bool Params::is_initial(const Parameter& parameter) const {

@@ -8,6 +8,8 @@
 #include <variant>
 #include <vector>
 
+#include "support/geometry.hpp"
+
 namespace hatviz {
 
 struct Auto {
@@ -24,7 +26,8 @@ struct Range {
 };
 
 struct Parameter {
-  enum class Kind { boolean, integer, real, decimal, choice, text };
+  /// A size is a whole number for a square, or else the text "WxH".
+  enum class Kind { boolean, integer, real, decimal, choice, text, size };
 
   std::string_view name;  ///< the flag, without its dashes
   std::string_view label;
@@ -69,6 +72,7 @@ class Params {
   }
   /// An integer, real or decimal as a double.
   double number(std::string_view name) const;
+  Size size(std::string_view name) const;
   bool is_auto(std::string_view name) const { return std::holds_alternative<Auto>((*this)[name]); }
   double number_or(std::string_view name, double automatic) const {
     return is_auto(name) ? automatic : number(name);

@@ -7,7 +7,8 @@
 
 namespace hatviz {
 
-/// The bytes do not depend on `threads`. `text` goes in an iTXt chunk with the keyword "hatviz".
+/// The bytes do not depend on `threads`. `text` goes in an iTXt chunk with the keyword "hatviz", unless it is
+/// empty.
 std::string encode_png(const Image& image, std::string_view text, int threads);
 
 bool is_png(std::string_view file);

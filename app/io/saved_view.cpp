@@ -24,6 +24,15 @@ bool is_other_picture(std::string_view bytes) {
          (bytes.starts_with("BM") && bytes.size() > 14 && bytes[14] == 40);
 }
 
+/// A damaged PNG counts, so that reading it names the damage.
+bool holds_view(const fs::path& png) {
+  try {
+    return find_png_text(read_file(png, kLargestFileBytes)).has_value();
+  } catch (const InputError&) {
+    return true;
+  }
+}
+
 SavedView parse_view_text(std::string_view text) {
   if (text.size() > kLargestTextBytes) throw InputError("not a PNG, and too large to be a saved view");
   const Json object = parse_json_object(text);
@@ -91,6 +100,8 @@ SavedView open_document(const fs::path& path, const ExampleInfo* wanted) {
   const auto open_as = [&](const ExampleInfo* example) {
     return SavedView{example, example->assign(Params(example->parameters), example->open(path))};
   };
+  if (wanted != nullptr && wanted->takes_photos() && !is_json) return open_as(wanted);
+  if (wanted == nullptr && is_png(start) && holds_view(path)) return load_view(path);
   for (const ExampleInfo* example : examples()) {
     if (example->recognises != nullptr && (wanted == nullptr || wanted == example) &&
         example->recognises(path))

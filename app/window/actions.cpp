@@ -23,6 +23,8 @@ std::span<const ActionInfo> actions() {
       {Action::pause, "pause", "Pause or resume", "Space", {{' '}}},
       {Action::step, "step", "Take one step", ".", {{kTyped + '.'}}, true},
       {Action::rewind, "rewind", "Start again", "Backspace", {{GLFW_KEY_BACKSPACE}}},
+      {Action::previous, "previous", "The photo before", "Page Up", {{GLFW_KEY_PAGE_UP}, {kTyped + '['}}, true},
+      {Action::next, "next", "The next photo", "Page Down", {{GLFW_KEY_PAGE_DOWN}, {kTyped + ']'}}, true},
       {Action::bookmark, "bookmark", "Bookmark this view", "B", {{'B'}}},
       {Action::open, "open", "Open a file", "Ctrl+O", {{'O', true}}},
       {Action::screenshot, "screenshot", "Save a screenshot", "S", {{'S'}, {GLFW_KEY_F12}}},

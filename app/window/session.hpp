@@ -20,6 +20,8 @@ class Session {
   /// The latest parameters of each example that has been visited.
   const ParamsByExample& remembered() const { return remembered_; }
 
+  Params last_params(const ExampleInfo& example) const;
+
   /// Changes in a row that name the same gesture are undone together.
   void change(Params params, std::string_view gesture = {});
   void end_gesture() { gesture_.clear(); }
@@ -46,7 +48,6 @@ class Session {
     Params params;
   };
 
-  Params last_params(const ExampleInfo& example) const;
   void step_to(State state, std::string_view gesture);
   void become(State state);
   void travel(std::deque<State>& from, std::deque<State>& to);

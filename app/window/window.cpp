@@ -50,8 +50,7 @@ class FrameLoop {
     next_frame_ms_ = std::clamp(next_frame_ms_ + frame_ms_, now_ms + frame_ms_ / 2, now_ms + frame_ms_);
     had_input_ = !workspace_.input.empty();
     const std::vector<std::string> dropped = window_.take_dropped_files();
-    if (!dropped.empty()) workspace_.open_file(dropped.front());
-    if (dropped.size() > 1) workspace_.notices.complain("only the first of the dropped files was opened");
+    if (!dropped.empty()) workspace_.open_files(dropped);
     const Size size = window_.framebuffer_size();
     if (size.empty()) return;
     const bool changed = workspace_.update(size, window_.display_scale());

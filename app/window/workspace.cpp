@@ -220,9 +220,19 @@ void Workspace::perform(Action action) {
     case Action::full_screen: wants_full_screen = !wants_full_screen; return;
     case Action::quit: wants_quit = true; return;
     // clang-format on
+    case Action::previous:
+    case Action::next:
+      if (const int64_t count = session.example().takes_photos() ? photo_count() : 0; count > 1)
+        assign({{"index",
+                 to_text((session.params().get<int64_t>("index") + (action == Action::next ? 1 : count - 1)) %
+                         count)}});
+      return;
     case Action::reset: {
       Params params(session.example().parameters);
       if (session.example().has_workbench()) params.set("shader", to_text(session.params()["shader"]));
+      for (const char* name : {"file", "index"}) {
+        if (session.example().takes_photos()) params.set(name, to_text(session.params()[name]));
+      }
       return session.open(session.example(), std::move(params), 0);
     }
     case Action::pause:
@@ -293,12 +303,26 @@ void Workspace::assign(const Assignments& values, std::string_view gesture) {
   }
 }
 
-void Workspace::open_file(const fs::path& path) {
+int64_t Workspace::photo_count() const {
+  for (size_t i = 0; engine.measurement() && i < engine.measurement()->figures.size(); ++i) {
+    if (const Figure& figure = engine.measurement()->figures[i]; figure.key == "photos")
+      return std::get<int64_t>(figure.value);
+  }
+  return 0;
+}
+
+void Workspace::open_files(const std::vector<std::string>& paths) {
+  const fs::path path = paths.front();
   try {
     std::error_code error;
     if (fs::is_other(path, error))
       throw InputError(fmt::format("'{}' is a device or a pipe, not a file", path.string()));
     SavedView view = open_document(path, nullptr);
+    if (view.example->takes_photos() && view.params["file"] == Value(fs::absolute(path, error).string())) {
+      view.params = view.example->assign(session.last_params(*view.example), {{"file", join(paths, "\n")}});
+    } else if (paths.size() > 1) {
+      notices.complain("only the first of the dropped files was opened");
+    }
     session.open(*view.example, std::move(view.params), view.time);
     notices.say("Opened " + path.filename().string());
   } catch (const InputError& error) {

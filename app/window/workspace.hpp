@@ -32,7 +32,8 @@ class Workspace {
   double idle_ms() const;
 
   void perform(Action action);
-  void open_file(const fs::path& path);
+  /// Several photos, or else the first file.
+  void open_files(const std::vector<std::string>& paths);
   /// Sets parameters as a user would. What is refused becomes a notice.
   void assign(const Assignments& values, std::string_view gesture = {});
   void add_bookmark(std::string title);
@@ -44,6 +45,7 @@ class Workspace {
   /// What is rendered: the session's scene, with what a window chooses for `auto`.
   Scene scene() const;
   Size size() const { return size_; }
+  int64_t photo_count() const;
   /// Where it last was on the picture.
   Point pointer() const { return {pointer_fraction.x * size_.width, pointer_fraction.y * size_.height}; }
   const std::vector<Bookmark>& bookmarks() const { return bookmarks_; }

@@ -130,9 +130,14 @@ bool is_own_kernel(std::string_view shader) {
 
 bool is_shader(const fs::path& path) {
   std::error_code error;
-  if (fs::is_directory(path, error) ||
-      is_among(to_lower(path.extension().string()), ".glsl .frag .fs .fsh .shader .toy .cu"))
-    return true;
+  const auto is_named_so = [](const fs::path& file) {
+    return is_among(to_lower(file.extension().string()), ".glsl .frag .fs .fsh .shader .toy .cu");
+  };
+  for (const fs::directory_entry& entry : fs::directory_iterator(path, error)) {
+    if (is_named_so(entry.path()) || is_among(to_lower(entry.path().filename().string()), "image image.txt"))
+      return true;
+  }
+  if (is_named_so(path)) return true;
   const std::string start = to_lower(decode_text(read_start(path, kSniffedBytes)));
   const auto holds = [&](const char* part) { return start.find(part) != std::string::npos; };
   if (!looks_like_json(path)) return holds("mainimage") && start.find('\0') == std::string::npos;

@@ -4,7 +4,7 @@
 
 #include <cstring>
 
-#include "support/raster.hpp"
+#include "support/pictures/decode.hpp"
 
 namespace hatviz::shade {
 namespace {
@@ -57,7 +57,7 @@ Media load_media(std::span<const fs::path> files, Shape shape) {
     const std::string bytes = read_file(file, kLargestMediaBytes);
     try {
       if (shape == Shape::volume) return decode_volume(bytes);
-      Image image = decode_picture(bytes, kLargestTextureSide);
+      Image image = decode_picture(bytes, {kLargestTextureSide});
       if (shape == Shape::flat)
         return {{shape, image.size.width, image.size.height}, 1, std::move(image.pixels)};
       add_faces(media, image, files.size() == 6 ? 1 : 6);

@@ -1,6 +1,6 @@
 // The example's places as thumbnails, and the name of what is open.
 #include "app/window/panels/panels.hpp"
-#include "support/raster.hpp"
+#include "support/pictures/decode.hpp"
 
 namespace hatviz::panels {
 namespace {
@@ -8,7 +8,7 @@ namespace {
 const gl::Texture& thumbnail_of(Workspace& workspace, const Place& place) {
   auto found = workspace.thumbnails.find(&place);
   if (found == workspace.thumbnails.end()) {
-    const Image image = decode_picture(place.thumbnail, 1024);
+    const Image image = decode_picture(place.thumbnail);
     found = workspace.thumbnails.emplace(&place, gl::Texture(image.size, image.pixels.data())).first;
   }
   return found->second;

@@ -40,7 +40,8 @@ void help(Workspace& workspace) {
     const bool moves = info.action == Action::left || info.action == Action::zoom_in ||
                        info.action == Action::pick || info.action == Action::preview;
     const bool edits = info.action == Action::editor || info.action == Action::save_code;
-    if (!info.keys_label.empty() && (!moves || navigator.zooms()) && (!edits || example.has_workbench()))
+    if (!info.keys_label.empty() && (!moves || navigator.zooms()) && (!edits || example.has_workbench()) &&
+        ((info.action != Action::previous && info.action != Action::next) || example.takes_photos()))
       lines.push_back({info.keys_label, info.description});
   }
   if (const Workbench* bench = workspace.studio.bench(); bench != nullptr && bench->reads_keys)

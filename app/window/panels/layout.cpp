@@ -90,7 +90,7 @@ void draw(Workspace& workspace) {
   banners(workspace, stage);
   toasts(workspace, stage);
   help(workspace);
-  if (const auto path = workspace.file_dialog.draw(gui)) workspace.open_file(*path);
+  if (const auto path = workspace.file_dialog.draw(gui)) workspace.open_files({path->string()});
 }
 
 }  // namespace hatviz::panels

@@ -28,7 +28,7 @@ std::string from_position(const Parameter& parameter, double position) {
     const double step = std::pow(10, std::floor(std::log10((high - low) / 100)));
     value = std::round(value / step) * step + 0.0;  // the sum turns −0 into 0
   }
-  if (parameter.kind == Kind::integer) value = std::round(value);
+  if (parameter.kind == Kind::integer || parameter.kind == Kind::size) value = std::round(value);
   return fmt::format("{:.{}g}", value, parameter.logarithmic ? 3 : 6);
 }
 
@@ -79,7 +79,7 @@ class ParameterRow {
     if (parameter_.kind == Kind::boolean) {
       if (toggle(gui_, name_, text_ == "true")) set(text_ == "true" ? "false" : "true");
       explain();
-    } else if (parameter_.kind == Kind::choice) {
+    } else if (!parameter_.choices.empty()) {
       draw_choice(width);
     } else {
       draw_number(width);
@@ -157,7 +157,7 @@ void parameters(Workspace& workspace) {
     if (parameter.group != group) {
       group = parameter.group;
       ImGui::Spacing();
-      is_open = section(workspace.gui, group, parameter.kind != Kind::text);
+      is_open = section(workspace.gui, group, parameter.kind != Kind::text || !parameter.choices.empty());
     }
     if (is_open && workspace.session.params().has_effect(parameter))
       ParameterRow(workspace, parameter).draw();

@@ -29,6 +29,11 @@ void toolbar(Workspace& workspace, Gui::Area& stage) {
     tools.insert(tools.begin() + 4, {Action::step, Icon::step});
     tools.insert(tools.begin() + 3, {Action::rewind, Icon::rewind});
   }
+  if (session.example().takes_photos()) {
+    const ImU32 colour = workspace.photo_count() > 1 ? theme::kDim : theme::kFaint;
+    tools[3] = {Action::next, Icon::chevron_right, colour};
+    tools.insert(tools.begin() + 3, {Action::previous, Icon::chevron_left, colour});
+  }
   const float padding = gui.px(4);
   const float gap = gui.px(11);
   const float side = std::min(gui.px(30), std::floor((stage.high.x - stage.low.x - 2 * (padding + gap)) /

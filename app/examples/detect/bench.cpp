@@ -1,0 +1,127 @@
+// The detector beside OpenCV's, in turns, from a colour photo in memory to grouped boxes.
+#include <dlfcn.h>
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "app/examples/detect/cascade_file.hpp"
+#include "app/examples/detect/detect.hpp"
+#include "embedded/default_cascade.hpp"
+#include "kernels/detect/detector.hpp"
+#include "kernels/detect/reference.hpp"
+#include "support/machine.hpp"
+#include "support/pictures/decode.hpp"
+#include "support/stopwatch.hpp"
+
+namespace hatviz::detect {
+namespace {
+
+using Peer = int (*)(const char*, const uint32_t*, int, int, int, int*, int);
+
+/// Null without OpenCV.
+Peer load_peer(int threads) {
+  std::error_code error;
+  void* library =
+      dlopen((fs::read_symlink("/proc/self/exe", error).parent_path() / "libhatviz_opencv.so").c_str(),
+             RTLD_NOW | RTLD_LOCAL);
+  const auto peer =
+      library != nullptr ? reinterpret_cast<Peer>(dlsym(library, "hatviz_opencv_detect")) : nullptr;
+  return peer != nullptr && peer(embedded::default_cascade().data(), nullptr, 0, 0, threads, nullptr, 0) == 0
+             ? peer
+             : nullptr;
+}
+
+std::shared_ptr<const Image> tiled_portrait(Size size) {
+  const std::shared_ptr<const Image> tile = info().sample_photo();
+  auto image = std::make_shared<Image>(size);
+  for (size_t i = 0; i < size.area(); ++i)
+    image->pixels[i] = tile->pixels[i / size.width % tile->size.height * tile->size.width +
+                                    i % size.width % tile->size.width];
+  return image;
+}
+
+struct Runner {
+  std::string name;
+  std::function<std::vector<Box>()> run;
+  double best_ms = INFINITY;
+  std::vector<Box> boxes{};
+};
+
+std::vector<Box> boxes_of(std::span<const Box> hits, Size size) {
+  std::vector<Box> boxes;
+  for (const Detection& found : group_hits(hits, 3, size)) boxes.push_back(found.box);
+  return boxes;
+}
+
+}  // namespace
+
+Benchmark run_benchmark(const BenchmarkRequest& request) {
+  const OpenedDevice opened = open_device(request.device);
+  const DeviceInfo& about = opened.device->info();
+  const auto photo = !request.photo.empty() ? std::make_shared<const Image>(load_picture(request.photo))
+                                            : tiled_portrait(about.is_gpu     ? Size{1920, 1080}
+                                                             : about.emulated ? Size{512, 400}
+                                                                              : Size{1024, 1024});
+  const Size size = photo->size;
+  const auto cascade = load_cascade(std::string(kDefaultCascade));
+  Benchmark result{fmt::format("{} at {}x{}, {}: from colour pixels on the device to grouped boxes",
+                               request.photo.empty() ? "the portrait, tiled," : request.photo, size.width,
+                               size.height, kDefaultCascade)};
+  result.skipped = opened.passed_over;
+
+  std::vector<Runner> runners;
+  for (const KernelVariant& kernel : variants()) {
+    if (!kernel.runs_on(about)) continue;
+    const auto detector = std::make_shared<Detector>(*opened.device, kernel);
+    detector->set_photo(photo);
+    runners.push_back({fmt::format("{} {}", about.backend, kernel.name), [=] {
+                         detector->start(cascade, {}, false);
+                         detector->advance(INFINITY);
+                         return boxes_of(detector->hits().boxes, size);
+                       }});
+  }
+  const size_t fastest = runners.size() - 1;
+  const int threads = about.is_host ? about.units : usable_threads();
+  if (const Peer peer = load_peer(threads)) {
+    runners.push_back({fmt::format("OpenCV, {} threads", threads), [=] {
+                         std::vector<Box> boxes(4096);
+                         boxes.resize(std::clamp<ptrdiff_t>(peer(nullptr, photo->pixels.data(), size.width,
+                                                                 size.height, threads, &boxes[0].x, 4096),
+                                                            0, 4096));
+                         std::sort(boxes.begin(), boxes.end());
+                         return boxes;
+                       }});
+  } else {
+    result.skipped.emplace_back(
+        "OpenCV: this build has no libhatviz_opencv.so. 'tools/run bench' installs OpenCV and builds it");
+  }
+  for (int round = 0; round <= request.rounds; ++round) {
+    for (Runner& runner : runners) {
+      const Stopwatch watch;
+      runner.boxes = runner.run();
+      runner.best_ms = std::min(runner.best_ms, watch.elapsed_ms());
+    }
+  }
+
+  const std::vector<Box> expected = boxes_of(reference::find_hits(*photo, *cascade, {}).boxes, size);
+  for (size_t i = 0; i < runners.size(); ++i) {
+    const Runner& runner = runners[i];
+    result.timings.push_back({runner.name, i <= fastest ? about.name : processor_name(),
+                              i <= fastest && about.emulated, runner.best_ms,
+                              static_cast<double>(size.area()) / runner.best_ms / 1e3, "Mpixel/s"});
+    result.results_correct &= runner.boxes == expected;
+    if (i > fastest)
+      result.ratios.push_back({runners[fastest].name + " against OpenCV",
+                               runner.best_ms / runners[fastest].best_ms,
+                               about.is_host ? std::optional(3.0) : std::nullopt});
+  }
+  result.ratios.push_back({fmt::format("share of these that give the reference's {} boxes", expected.size()),
+                           static_cast<double>(std::ranges::count(runners, expected, &Runner::boxes)) /
+                               static_cast<double>(runners.size()),
+                           1});
+  if (about.backend == "cuda" && request.photo.empty())
+    result.ratios.push_back({"a 1080p frame, ms", runners[fastest].best_ms, 3, true});
+  return result;
+}
+
+}  // namespace hatviz::detect

@@ -1,0 +1,261 @@
+// Three pictures are under way at once: one being decoded, one searched, and one written.
+#include "app/headless/batch.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <csignal>
+#include <future>
+
+#include "app/examples/photos.hpp"
+#include "app/headless/batch_names.hpp"
+#include "app/headless/renderer.hpp"
+#include "app/io/video.hpp"
+#include "support/error.hpp"
+#include "support/pictures/decode.hpp"
+#include "support/stopwatch.hpp"
+#include "support/text.hpp"
+
+namespace hatviz {
+namespace {
+
+/// A larger picture is written before the next is searched, which bounds the memory.
+constexpr size_t kMostOverlappedPixels = 16 << 20;
+
+std::atomic<bool> is_interrupted{false};
+
+struct Item {
+  size_t input = 0;
+  int64_t frame = -1;  ///< within a video
+  std::string rate{};
+  std::shared_ptr<const Image> photo{};
+  std::string problem{};  ///< in place of a photo
+};
+
+/// The inputs' pictures in order. One thread at a time may ask.
+class Feed {
+ public:
+  Feed(const Options& options, const std::vector<fs::path>& inputs) : options_(options), inputs_(inputs) {}
+
+  std::optional<Item> next() {
+    while (input_ < inputs_.size() && !is_interrupted) {
+      try {
+        if (std::optional<Item> item = read()) return item;
+      } catch (const InputError& error) {
+        video_.reset();
+        return Item{.input = input_++, .problem = error.what()};
+      }
+    }
+    return std::nullopt;
+  }
+
+ private:
+  std::optional<Item> read() {
+    const fs::path& path = inputs_[input_];
+    if (!video_ && !is_video(path)) {
+      auto photo =
+          path.empty() ? options_.example->sample_photo() : std::make_shared<const Image>(load_picture(path));
+      return Item{.input = input_++, .photo = std::move(photo)};
+    }
+    if (!video_) {
+      video_.emplace(path);
+      frame_ = 0;
+    }
+    std::optional<Image> frame = frame_ < options_.frames.value_or(INT32_MAX) ? video_->next() : std::nullopt;
+    if (frame)
+      return Item{input_, frame_++, video_->rate(), std::make_shared<const Image>(std::move(*frame))};
+    video_.reset();
+    ++input_;
+    return std::nullopt;
+  }
+
+  const Options& options_;
+  const std::vector<fs::path>& inputs_;
+  size_t input_ = 0;
+  std::optional<VideoReader> video_;
+  int64_t frame_ = 0;
+};
+
+/// On a terminal only.
+class ProgressBar {
+ public:
+  ProgressBar() = default;
+  ProgressBar(const ProgressBar&) = delete;
+  ProgressBar& operator=(const ProgressBar&) = delete;
+  ~ProgressBar() { clear(); }
+
+  void show(size_t done, size_t total, int64_t frame) {
+    constexpr size_t kWidth = 30;
+    if (isatty(STDERR_FILENO) == 0 || (total < 2 && frame < 0)) return;
+    const double seconds =
+        done > 0 ? clock_.elapsed_ms() / 1e3 * static_cast<double>(total - done) / static_cast<double>(done)
+                 : 0;
+    fmt::print(stderr, "\r[{:<{}}] {}/{}{}{}\33[K", std::string(kWidth * done / total, '#'), kWidth, done,
+               total, frame < 0 ? "" : fmt::format(", frame {}", frame + 1),
+               done > 0 ? fmt::format(", {:.0f} s left", seconds) : "");
+    is_shown_ = true;
+  }
+  void clear() {
+    if (std::exchange(is_shown_, false)) std::fputs("\r\33[K", stderr);
+  }
+
+ private:
+  Stopwatch clock_;
+  bool is_shown_ = false;
+};
+
+Image cropped(const Image& photo, const Finding& box) {
+  Image crop({box.width, box.height});
+  for (ptrdiff_t y = 0; y < box.height; ++y)
+    std::copy_n(photo.pixels.begin() + (box.y + y) * photo.size.width + box.x, box.width,
+                crop.pixels.begin() + y * box.width);
+  return crop;
+}
+
+/// A name that a spreadsheet would take for a formula becomes ./NAME, which is the same file.
+std::string csv_of(const std::vector<Searched>& images) {
+  std::string text = "file,frame,x,y,w,h,neighbors\n";
+  for (const Searched& image : images) {
+    std::string field = image.file.find_first_of("=+-@\t\r") == 0 ? "./" : "";
+    for (const char c : image.file) field.append(c == '"' ? 2 : 1, c);
+    if (field.find_first_of(",;\"\r\n") != std::string::npos) field.insert(0, "\"").append("\"");
+    for (const Finding& box : image.findings)
+      text += fmt::format("{},{},{},{},{},{},{}\n", field, std::max<int64_t>(image.frame, 0), box.x, box.y,
+                          box.width, box.height, box.neighbours);
+  }
+  return text;
+}
+
+class Batch {
+ public:
+  Batch(const Options& options, const HeadlessSetting& setting, const std::vector<fs::path>& inputs,
+        bool is_single)
+      : options_(options),
+        inputs_(inputs),
+        names_(options, inputs, is_single),
+        renderer_(options, setting),
+        feed_(options, inputs) {}
+
+  int run() {
+    Report& report = renderer_.report;
+    report.images.emplace();
+    const auto ask = [this] { return std::async(std::launch::async, [this] { return feed_.next(); }); };
+    std::future<std::optional<Item>> next = ask();
+    while (const std::optional<Item> item = next.get()) {
+      next = ask();
+      progress_.show(item->input, inputs_.size(), item->frame);
+      if (item->input != video_input_) close_video();
+      item->photo ? search(*item) : complain(inputs_[item->input], item->problem);
+    }
+    close_video();
+    wait_for_writing();
+    progress_.clear();
+    if (!report.run_ms.empty()) renderer_.write_state();
+    report.scene.params = options_.params;
+    if (options_.csv == "-") fmt::print("{}", csv_of(*report.images));
+    if (!options_.csv.empty() && options_.csv != "-") {
+      write_file(options_.csv, csv_of(*report.images));
+      report.outputs.push_back(options_.csv);
+    }
+    const int status = deliver(options_, report);
+    return report.failures.empty() ? status : kExitBadInput;
+  }
+
+ private:
+  void complain(const fs::path& input, const std::string& problem) {
+    progress_.clear();
+    warn(problem);
+    renderer_.report.failures.emplace_back(input.string(), problem);
+  }
+
+  void search(const Item& item) {
+    const fs::path& input = inputs_[item.input];
+    Scene scene = options_.scene();
+    scene.size = options_.resolution.value_or(options_.file_resolution.value_or(item.photo->size));
+    scene.photo = item.photo;
+    std::error_code error;
+    scene.params.set("file", input.empty() ? "" : fs::absolute(input, error).string());
+    renderer_.render(scene);
+    renderer_.measure();
+    Report& report = renderer_.report;
+    Searched& result = report.images->emplace_back(
+        Searched{input.string(), item.frame, item.photo->size, report.measurement.findings});
+
+    const bool is_stream = item.frame >= 0 && !names_.numbers_frames();
+    const fs::path name = !is_stream || item.frame == 0 ? names_.next(input, is_stream) : fs::path();
+    if (!name.empty()) report.outputs.push_back(result.output = name.string());
+    std::vector<std::pair<fs::path, Finding>> crops;
+    for (size_t i = 0; !options_.crops.empty() && i < result.findings.size(); ++i) {
+      crops.emplace_back(names_.next_crop(input, item.frame, i), result.findings[i]);
+      report.outputs.push_back(crops.back().first.string());
+    }
+    wait_for_writing();
+    if (is_stream && !name.empty()) {
+      video_.emplace(name, scene.size, item.rate);
+      video_input_ = item.input;
+    }
+    writing_ = std::async(
+        std::launch::async,
+        [this, scene, name, crops, picture = video_ || !name.empty() ? renderer_.picture() : Image(Size{})] {
+          if (video_) video_->add(picture);
+          if (!video_ && !name.empty()) renderer_.write_picture(name, picture, scene);
+          for (const auto& [path, box] : crops)
+            write_file(path, encode_image(cropped(*scene.photo, box), path, "", 1));
+        });
+    if (scene.size.area() > kMostOverlappedPixels) wait_for_writing();
+  }
+
+  void wait_for_writing() {
+    if (writing_.valid()) writing_.get();
+  }
+
+  void close_video() {
+    if (!video_) return;
+    wait_for_writing();
+    video_->finish();
+    video_.reset();
+  }
+
+  const Options& options_;
+  const std::vector<fs::path>& inputs_;
+  BatchNames names_;
+  HeadlessRenderer renderer_;
+  Feed feed_;
+  ProgressBar progress_;
+  std::optional<VideoWriter> video_;
+  size_t video_input_ = 0;
+  std::future<void> writing_;  // last, so that it is waited for first
+};
+
+}  // namespace
+
+int run_batch(const Options& options, const HeadlessSetting& setting) {
+  const std::vector<fs::path> named =
+      options.photos.empty() ? paths_in(options.params.get<std::string>("file")) : options.photos;
+  std::vector<fs::path> others;
+  std::vector<fs::path> inputs = named.empty() ? std::vector<fs::path>(1) : list_photos(named, &others);
+  if (inputs.empty()) throw InputError(fmt::format("there is no photo in '{}'", named[0].string()));
+  for (const fs::path& other : others)
+    warn(fmt::format("passing over '{}', which is no picture", other.string()));
+  // A view from the window is of one photo among those that were open.
+  const bool is_chosen = options.photos.empty() && options.file_resolution && inputs.size() > 1;
+  if (is_chosen || options.params.number("index") > 0)
+    inputs = {inputs[static_cast<size_t>(options.params.number("index")) % inputs.size()]};
+  const bool is_single = inputs.size() == 1 && (named.empty() || inputs == named || is_chosen ||
+                                                options.params.number("index") > 0);
+
+  // A camera has no end. The first Ctrl+C finishes the files, and a second ends hatviz at once.
+  struct sigaction action {};
+  action.sa_handler = [](int /*number*/) { is_interrupted = true; };
+  action.sa_flags = static_cast<int>(SA_RESTART | SA_RESETHAND);
+  sigaction(SIGINT, &action, nullptr);
+  const int status = Batch(options, setting, inputs, is_single).run();
+  if (is_interrupted) {
+    std::fflush(nullptr);
+    std::raise(SIGINT);
+  }
+  return status;
+}
+
+}  // namespace hatviz

@@ -1,0 +1,11 @@
+// Headless runs of an example that takes photos: files, folders, videos and cameras.
+#pragma once
+
+#include "app/headless/headless.hpp"
+
+namespace hatviz {
+
+/// Goes on past a bad input, and then returns the exit status for bad input.
+int run_batch(const Options& options, const HeadlessSetting& setting);
+
+}  // namespace hatviz

@@ -1,0 +1,36 @@
+// Where a batch's pictures go. No name is an input's, and none is given twice.
+#pragma once
+
+#include <set>
+
+#include "app/cli/options.hpp"
+
+namespace hatviz {
+
+class BatchNames {
+ public:
+  /// `is_single`: one file was named, and not a folder. Throws InputError for outputs that cannot be written,
+  /// or that the user has aimed at an input or at each other.
+  BatchNames(const Options& options, std::span<const fs::path> inputs, bool is_single);
+
+  /// Whether a video's frames are written as numbered pictures.
+  bool numbers_frames() const { return is_numbered_; }
+  /// For the next picture, or a whole video; empty for none.
+  fs::path next(const fs::path& input, bool is_video);
+  /// `frame` is negative for a still.
+  fs::path next_crop(const fs::path& input, int64_t frame, size_t number);
+
+ private:
+  fs::path claim(const fs::path& wanted);
+  void claim_exactly(const fs::path& path, const char* flag);
+
+  const Options& options_;
+  bool is_single_;
+  bool is_numbered_;
+  bool is_folder_;
+  std::set<std::string> inputs_;
+  std::set<std::string> taken_;
+  int count_ = 0;
+};
+
+}  // namespace hatviz

@@ -1,0 +1,41 @@
+// One example on one device, without a window: renders scenes, times them, and fills in the report.
+#pragma once
+
+#include "app/cli/report.hpp"
+#include "app/headless/headless.hpp"
+#include "interop/gl/egl_context.hpp"
+
+namespace hatviz {
+
+class HeadlessRenderer {
+ public:
+  HeadlessRenderer(const Options& options, const HeadlessSetting& setting);
+
+  /// As many times as --iterations says.
+  void render(const Scene& scene);
+  Image picture() const;
+  Example& example() { return *example_; }
+  /// Prints it, and keeps it for the report.
+  void note(const std::string& warning);
+  /// Takes the last picture's figures into the report.
+  void measure();
+  /// Of the last picture: writes what --dump and --save ask for.
+  void write_state();
+  /// In the format of its name, with the scene in it. Any thread may call this.
+  void write_picture(const fs::path& name, const Image& image, const Scene& scene) const;
+
+  Report report;
+
+ private:
+  double run_once();
+
+  const Options& options_;
+  // In this order, so that each is destroyed before what it uses.
+  std::shared_ptr<Device> device_;
+  std::optional<gl::EglContext> context_;
+  std::optional<Presenter> presenter_;
+  std::unique_ptr<PixelBuffer> buffer_;
+  std::unique_ptr<Example> example_;
+};
+
+}  // namespace hatviz

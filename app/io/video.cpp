@@ -1,0 +1,135 @@
+#include "app/io/video.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include "support/error.hpp"
+#include "support/pictures/decode.hpp"
+#include "support/text.hpp"
+
+namespace hatviz {
+namespace {
+
+using Words = std::vector<std::string>;
+
+Words joined(std::initializer_list<Words> parts) {
+  Words all;
+  for (const Words& part : parts) all.insert(all.end(), part.begin(), part.end());
+  return all;
+}
+
+/// Only containers that hold their own frames: a playlist could name other files, or hosts.
+Words input_arguments(const fs::path& path) {
+  std::error_code error;
+  if (fs::is_character_file(path, error)) return {"-f", "v4l2", "-i", fs::absolute(path, error).string()};
+  return {"-protocol_whitelist",
+          "file",
+          "-format_whitelist",
+          "mov,matroska,avi,mpegts,mpeg,ogg,flv,asf,yuv4mpegpipe",
+          "-i",
+          "file:" + path.string()};
+}
+
+/// Empty at the end.
+std::string read_line(ChildProcess& process) {
+  std::string line;
+  for (char c = 0; line.size() < 100 && process.read(std::as_writable_bytes(std::span(&c, 1))) && c != '\n';)
+    line += c;
+  return line;
+}
+
+}  // namespace
+
+VideoReader::VideoReader(const fs::path& path) : path_(path) {
+  try {
+    ChildProcess probe(joined({{"ffprobe", "-v", "error", "-select_streams", "v:0", "-show_entries",
+                                "stream=avg_frame_rate", "-of", "default=nw=1:nk=1"},
+                               input_arguments(path)}),
+                       ChildProcess::Pipe::from_it);
+    rate_ = read_line(probe);
+    if (rate_.empty() || rate_.starts_with('0') ||
+        rate_.find_first_not_of("0123456789/") != std::string::npos)
+      rate_ = "30";
+    probe.finish();
+    ffmpeg_.emplace(joined({{"ffmpeg", "-v", "error", "-nostdin"},
+                            input_arguments(path),
+                            {"-map", "0:v:0", "-vsync", "passthrough", "-f", "image2pipe", "-c:v", "pam",
+                             "-pix_fmt", "rgba", "-"}}),
+                    ChildProcess::Pipe::from_it);
+  } catch (const InputError& error) {
+    fail(fmt::format("{}. It comes with ffmpeg", error.what()));
+  }
+}
+
+void VideoReader::fail(const std::string& why) const {
+  throw InputError(fmt::format("cannot use '{}': {}", path_.string(), why));
+}
+
+std::optional<Image> VideoReader::next() {
+  if (!ffmpeg_) return std::nullopt;
+  int64_t width = 0;
+  int64_t height = 0;
+  std::string line;
+  while (line != "ENDHDR" && !(line = read_line(*ffmpeg_)).empty()) {
+    if (line.starts_with("WIDTH ")) width = parse_integer(line.substr(6)).value_or(0);
+    if (line.starts_with("HEIGHT ")) height = parse_integer(line.substr(7)).value_or(0);
+  }
+  if (!line.empty()) {
+    try {
+      PictureLimit().require(width, height);
+    } catch (const InputError& error) {
+      fail(error.what());
+    }
+    Image frame({static_cast<int>(width), static_cast<int>(height)});
+    ++frames_;
+    if (ffmpeg_->read(std::as_writable_bytes(std::span(frame.pixels)))) return frame;
+  }
+  const bool has_succeeded = ffmpeg_->finish();
+  const std::string complaint = ffmpeg_->complaint();
+  ffmpeg_.reset();
+  if (!has_succeeded || frames_ == 0 || !complaint.empty())
+    fail(fmt::format("after {} frames, ffmpeg says: {}", frames_, complaint));
+  return std::nullopt;
+}
+
+// H.264 in 4:2:0 plays everywhere, and needs even sides.
+VideoWriter::VideoWriter(fs::path path, Size size, const std::string& rate)
+    : path_(std::move(path)),
+      draft_(path_.parent_path() /
+             fmt::format(".hatviz-{}{}", getpid(), to_lower(path_.extension().string()))),
+      size_(size) {
+  require_writable(path_);
+  ffmpeg_.emplace(Words{"ffmpeg", "-v", "error", "-y", "-f", "rawvideo", "-pix_fmt", "rgba", "-s",
+                        fmt::format("{}x{}", size.width, size.height), "-r", rate, "-i", "-", "-vf",
+                        "pad=ceil(iw/2)*2:ceil(ih/2)*2", "-pix_fmt", "yuv420p", "file:" + draft_.string()},
+                  ChildProcess::Pipe::to_it);
+}
+
+VideoWriter::~VideoWriter() {
+  ffmpeg_.reset();
+  std::error_code error;
+  fs::remove(draft_, error);
+}
+
+void VideoWriter::add(const Image& frame) {
+  if (frame.size == size_ && ffmpeg_->write(std::as_bytes(std::span(frame.pixels)))) return;
+  ffmpeg_->finish();
+  throw InputError(fmt::format("cannot write '{}': {}", path_.string(),
+                               frame.size == size_ ? ffmpeg_->complaint() : "the frames change their size"));
+}
+
+void VideoWriter::finish() {
+  if (!ffmpeg_->finish())
+    throw InputError(fmt::format("cannot write '{}': {}", path_.string(), ffmpeg_->complaint()));
+  std::error_code error;
+  fs::rename(draft_, path_, error);
+  if (error) throw InputError(fmt::format("cannot write '{}': {}", path_.string(), error.message()));
+}
+
+bool has_video_extension(const fs::path& path) {
+  const std::string extension = to_lower(path.extension().string());
+  return extension == ".mp4" || extension == ".mkv" || extension == ".mov" || extension == ".webm" ||
+         extension == ".avi";
+}
+
+}  // namespace hatviz

@@ -1,0 +1,70 @@
+// The search of one photo, on one device.
+#pragma once
+
+#include <optional>
+
+#include "interop/buffer.hpp"
+#include "kernels/detect/plan.hpp"
+#include "kernels/variant.hpp"
+#include "support/raster.hpp"
+
+namespace hatviz::detect {
+
+std::span<const KernelVariant> variants();
+
+/// What is searched, on the device.
+struct Subject {
+  Size size;
+  DeviceSpan grey;
+  std::shared_ptr<const Cascade> cascade;
+  Search search;
+  std::optional<DeviceSpan> heat;  ///< zeroed; with it, survivors are counted too
+};
+
+/// One way of searching the bands of a pyramid.
+class Scanner {
+ public:
+  virtual ~Scanner() = default;
+  virtual const Pyramid& plan(const Subject& subject) = 0;
+  /// Searches some bands from `first` on, or all that are left. Returns the next.
+  virtual size_t scan(const Subject& subject, size_t first, bool is_sliced, Hits& hits) = 0;
+};
+std::unique_ptr<Scanner> make_kernel_scanner(Device& device, bool compacts);
+std::unique_ptr<Scanner> make_simd_scanner(Device& device);
+void make_grey_simd(Device& device, const Image& photo, uint8_t* grey);
+
+class Detector {
+ public:
+  Detector(Device& device, const KernelVariant& kernel);
+
+  void set_photo(std::shared_ptr<const Image> photo);
+  /// With `explains`, it also counts survivors and makes the heat map.
+  void start(std::shared_ptr<const Cascade> cascade, const Search& search, bool explains);
+  /// Works for about that long, and returns whether it has finished.
+  bool advance(double budget_ms);
+
+  double fraction() const;
+  uint64_t windows() const { return pyramid_ != nullptr ? pyramid_->windows : 0; }
+  const Hits& hits() const { return hits_; }
+  const Image& photo() const { return *photo_; }
+  DeviceSpan photo_on_device() const;
+  DeviceSpan heat() const { return heat_; }
+
+ private:
+  Device& device_;
+  bool is_simd_;
+  std::unique_ptr<Scanner> scanner_;
+  std::shared_ptr<const Image> photo_;
+  Buffer<uint32_t> pixels_;
+  Buffer<uint8_t> grey_;
+  Buffer<uint32_t> heat_;
+  Subject subject_;
+  const Pyramid* pyramid_ = nullptr;  ///< null until the work begins
+  size_t next_band_ = 0;
+  Hits hits_;
+};
+
+/// Zeroes that many words.
+void clear_words(Device& device, DeviceSpan words, size_t count);
+
+}  // namespace hatviz::detect

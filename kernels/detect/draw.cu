@@ -1,0 +1,108 @@
+// The photo, its heat map and the shapes over it. The host sorts shapes into tiles, so a pixel meets only its
+// own.
+#include "kernels/detect/layout.h"
+
+static inline __device__ float unit(float x) {
+  return fminf(fmaxf(x, 0.0F), 1.0F);
+}
+
+static inline __device__ void add_pixel(float* sum, GLOBAL const unsigned* photo, struct DetectView view,
+                                        float x, float y, float weight) {
+  const int column = (int)fminf(fmaxf(x, 0.0F), (float)(view.photo_width - 1));
+  const int row = (int)fminf(fmaxf(y, 0.0F), (float)(view.photo_height - 1));
+  const unsigned pixel = photo[(long)row * view.photo_width + column];
+  for (int k = 0; k < 3; ++k) sum[k] += weight * (float)(pixel >> 8 * k & 255);
+}
+
+// The mean of count x count samples over a rectangle of the photo.
+static inline __device__ void add_area(float* sum, GLOBAL const unsigned* photo, struct DetectView view,
+                                       float x, float y, float width, float height, int count, float weight) {
+  const float share = 1.0F / (float)count;
+  for (int v = 0; v < count; ++v) {
+    for (int u = 0; u < count; ++u)
+      add_pixel(sum, photo, view, x + width * ((float)u + 0.5F) * share,
+                y + height * ((float)v + 0.5F) * share, weight * share * share);
+  }
+}
+
+static inline __device__ void tint(float* colour, unsigned paint, float cover) {
+  for (int k = 0; k < 3; ++k)
+    colour[k] += ((float)(paint >> 8 * k & 255) - colour[k]) * cover * (float)(paint >> 24) * (1.0F / 255.0F);
+}
+
+// Only the means of 4 x 4 cells are left of what the shape covered. (u, v) is from 0 to 1 across it.
+static inline __device__ void blur(float* colour, GLOBAL const unsigned* photo, struct DetectView view,
+                                   struct DetectShape shape, float u, float v) {
+  const float width = 0.5F * shape.half_width * view.step;
+  const float height = 0.5F * shape.half_height * view.step;
+  const float across = fminf(fmaxf(4.0F * u - 0.5F, 0.0F), 2.999F);
+  const float down = fminf(fmaxf(4.0F * v - 0.5F, 0.0F), 2.999F);
+  for (int k = 0; k < 3; ++k) colour[k] = 0.0F;
+  for (int k = 0; k < 4; ++k) {
+    const float column = floorf(across) + (float)(k & 1);
+    const float row = floorf(down) + (float)(k >> 1);
+    const float a = 1.0F - fabsf(across - column);
+    const float b = 1.0F - fabsf(down - row);
+    add_area(colour, photo, view, (shape.x - shape.half_width - view.shift_x) * view.step + column * width,
+             (shape.y - shape.half_height - view.shift_y) * view.step + row * height, width, height, 4,
+             view.brightness * a * a * (3.0F - 2.0F * a) * b * b * (3.0F - 2.0F * b));
+  }
+}
+
+// From violet through red and gold to white, over the photo in grey.
+static inline __device__ void show_heat(float* colour, GLOBAL const unsigned* heat, struct DetectView view,
+                                        float x, float y) {
+  const int column = min((int)(x / view.heat.cell), view.heat.width - 1);
+  const int row = min((int)(y / view.heat.cell), view.heat.height - 1);
+  const float t = (float)heat[row * view.heat.width + column] / view.heat_top;
+  const float grey = 0.3F * colour[0] + 0.59F * colour[1] + 0.11F * colour[2];
+  const float ramp[3] = {unit(3.2F * t - 0.2F), unit(1.9F * t - 0.55F),
+                         0.55F * unit(6.0F * t) * unit(1.6F - 3.2F * t) + unit(4.0F * t - 3.1F)};
+  for (int k = 0; k < 3; ++k) colour[k] = grey + (255.0F * ramp[k] - grey) * unit(0.15F + 2.2F * t);
+}
+
+KERNEL void detect_draw(GLOBAL unsigned* pixels, int width, int height, GLOBAL const unsigned* photo,
+                        GLOBAL const unsigned* heat, struct DetectView view,
+                        GLOBAL const struct DetectShape* shapes, GLOBAL const int* tiles) {
+  const int x = (int)(blockIdx.x * blockDim.x + threadIdx.x);
+  const int y = (int)(blockIdx.y * blockDim.y + threadIdx.y);
+  if (x >= width || y >= height) return;
+  // `tiles` begins with where each tile's list of shapes starts, further on in it.
+  const int tile =
+      y / DETECT_SHAPE_TILE * ((width + DETECT_SHAPE_TILE - 1) / DETECT_SHAPE_TILE) + x / DETECT_SHAPE_TILE;
+  const float u = ((float)x + 0.5F - view.shift_x) * view.step;
+  const float v = ((float)y + 0.5F - view.shift_y) * view.step;
+  const int is_inside = u >= 0.0F && v >= 0.0F && u < (float)view.photo_width && v < (float)view.photo_height;
+  if (is_inside && view.step == 1.0F && view.brightness == 1.0F && tiles[tile] == tiles[tile + 1]) {
+    pixels[(long)y * width + x] = photo[(long)v * view.photo_width + (long)u] | 0xFF000000U;
+    return;
+  }
+  float colour[3] = {8.0F, 9.0F, 14.0F};
+  if (is_inside) {
+    for (int k = 0; k < 3; ++k) colour[k] = 0.0F;
+    add_area(colour, photo, view, u - 0.5F * view.step, v - 0.5F * view.step, view.step, view.step,
+             view.step == 1.0F ? 1 : min((int)view.step + 2, 5), view.brightness);
+    if (view.heat_top > 0.0F) show_heat(colour, heat, view, u, v);
+  }
+  for (int i = tiles[tile]; i < tiles[tile + 1]; ++i) {
+    const struct DetectShape shape = shapes[tiles[i]];
+    const float dx = (float)x + 0.5F - shape.x;
+    const float dy = (float)y + 0.5F - shape.y;
+    const float outside = fmaxf(fabsf(shape.is_tilted ? 0.70710678F * (dx + dy) : dx) - shape.half_width,
+                                fabsf(shape.is_tilted ? 0.70710678F * (dy - dx) : dy) - shape.half_height);
+    if (shape.kind == DETECT_BLUR) {
+      if (outside < 0.0F && is_inside)
+        blur(colour, photo, view, shape, 0.5F + 0.5F * dx / shape.half_width,
+             0.5F + 0.5F * dy / shape.half_height);
+    } else if (shape.kind == DETECT_FILL) {
+      tint(colour, shape.colour, unit(0.5F - outside));
+    } else {
+      const float beyond = fabsf(outside - 0.5F * shape.stroke) - 0.5F * shape.stroke;
+      if (shape.stroke > 1.0F) tint(colour, 0x90000000U, unit(1.5F - beyond));
+      tint(colour, shape.colour, unit(0.5F - beyond));
+    }
+  }
+  unsigned bytes = 0xFF000000U;
+  for (int k = 0; k < 3; ++k) bytes |= (unsigned)fminf(colour[k] + 0.5F, 255.0F) << 8 * k;
+  pixels[(long)y * width + x] = bytes;
+}

@@ -1,0 +1,42 @@
+// A search, worked out as tables: the bands of the pyramid, and the cascade as offsets into integral images.
+#pragma once
+
+#include <functional>
+
+#include "kernels/detect/cascade.hpp"
+#include "kernels/detect/layout.h"
+
+namespace hatviz::detect {
+
+struct Pyramid {
+  /// A band has at most `band_windows` rows of windows.
+  Pyramid(Size picture, Size window, const Search& search, int band_windows);
+
+  std::vector<DetectBand> bands;  ///< the largest level's first
+  std::vector<int> taps;
+  uint64_t windows = 0;
+};
+
+/// The hit of a window at (x, y) of the band.
+Box hit_at(const DetectBand& band, int x, int y, Size window);
+
+struct TableLayout {
+  int pitch;
+  int plane;          ///< from the sums to the squares, and from those to the tilted table
+  int odd_start = 0;  ///< if not 0, a row holds its even columns, and from here its odd ones
+
+  int offset(int x, int y) const { return y * pitch + (odd_start == 0 ? x : x % 2 * odd_start + x / 2); }
+  bool operator==(const TableLayout&) const = default;
+};
+
+struct Classifier {
+  Classifier(const Cascade& cascade, const TableLayout& layout);
+
+  DetectModel model;
+  std::vector<DetectStage> stages;
+  std::vector<DetectNode> nodes;
+};
+
+DetectHeat heat_grid(Size picture);
+
+}  // namespace hatviz::detect

@@ -1,0 +1,57 @@
+// One window against one tree or stage. `at` points into the integral image at the window's top left.
+#include "kernels/detect/layout.h"
+
+static inline __device__ unsigned box_sum(GLOBAL const unsigned* at, GLOBAL const int* corners) {
+  return at[corners[0]] - at[corners[1]] - at[corners[2]] + at[corners[3]];
+}
+
+static inline __device__ int goes_left(GLOBAL const unsigned* at, GLOBAL const struct DetectNode* node,
+                                       int is_lbp, float contrast) {
+  if (!is_lbp) {
+    float value = node->weights[0] * (float)box_sum(at, node->corners) +
+                  node->weights[1] * (float)box_sum(at, node->corners + 4);
+    if (node->weights[2] != 0.0F) value += node->weights[2] * (float)box_sum(at, node->corners + 8);
+    return value * contrast < node->threshold;
+  }
+  // Columns go in pairs, because on the cpu back end a row may hold its even columns before its odd ones.
+  unsigned grid[16];
+  for (int k = 0; k < 16; ++k)
+    grid[k] = at[node->corners[0] + k % 4 / 2 * node->corners[1] + k % 2 * node->corners[3] +
+                 k / 4 * node->corners[2]];
+  const unsigned centre = grid[5] - grid[6] - grid[9] + grid[10];
+  unsigned code = 0;
+  for (int bit = 0; bit < 8; ++bit) {
+    const int cell = 0x489A6210 >> 4 * bit & 15;  // clockwise from the top left
+    code = 2 * code + (grid[cell] - grid[cell + 1] - grid[cell + 4] + grid[cell + 5] >= centre);
+  }
+  return (int)((unsigned)node->corners[4 + code / 32] >> code % 32 & 1);
+}
+
+static inline __device__ long leaf_of(GLOBAL const unsigned* at, GLOBAL const struct DetectNode* nodes,
+                                      int index, int is_lbp, float contrast) {
+  for (;;) {
+    GLOBAL const struct DetectNode* node = nodes + index;
+    const int side = !goes_left(at, node, is_lbp, contrast);
+    index = node->children[side];
+    if (index < 0) return node->leaves[side];
+  }
+}
+
+static inline __device__ int passes(GLOBAL const unsigned* at, GLOBAL const struct DetectNode* nodes,
+                                    struct DetectStage stage, int is_lbp, float contrast) {
+  long sum = 0;
+  for (int k = 0; k < stage.count; ++k) sum += leaf_of(at, nodes, stage.first + k, is_lbp, contrast);
+  return sum >= stage.threshold;
+}
+
+// The cells that a window at (x, y) of a band's level stands for: from [0], [1] to before [2], [3].
+static inline __device__ void heat_cells(struct DetectHeat heat, struct DetectModel model,
+                                         struct DetectBand band, int x, int y, int* cells) {
+  const float per_pixel = band.scale / heat.cell;
+  cells[0] = (int)((float)(2 * x + model.width - band.step) * 0.5F * per_pixel);
+  cells[1] = (int)((float)(2 * y + model.height - band.step) * 0.5F * per_pixel);
+  cells[2] =
+      min(max((int)((float)(2 * x + model.width + band.step) * 0.5F * per_pixel), cells[0] + 1), heat.width);
+  cells[3] = min(max((int)((float)(2 * y + model.height + band.step) * 0.5F * per_pixel), cells[1] + 1),
+                 heat.height);
+}
