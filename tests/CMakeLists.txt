@@ -5,10 +5,11 @@ add_executable(hatviz_tests
   kit/devices.cpp kit/files.cpp kit/process.cpp kit/virtual_display.cpp kit/window_driver.cpp
   support/files_test.cpp support/text_test.cpp support/thread_pool_test.cpp
   interop/backends_test.cpp interop/dialect_test.cpp interop/pixel_buffer_test.cpp
-  kernels/mandel_test.cpp kernels/nbody_test.cpp
+  kernels/detect_test.cpp kernels/mandel_test.cpp kernels/nbody_test.cpp
   shaders/playback_test.cpp shaders/source_test.cpp
   app/cli/arguments_test.cpp app/cli/program_test.cpp
-  app/examples/decimal_test.cpp app/examples/mandel_test.cpp app/examples/nbody_files_test.cpp
+  app/examples/decimal_test.cpp app/examples/detect_test.cpp app/examples/mandel_test.cpp
+  app/examples/nbody_files_test.cpp
   app/examples/nbody_test.cpp app/examples/shaders_test.cpp
   app/io/formats_test.cpp app/io/stored_state_test.cpp
   app/window/engine_test.cpp app/window/session_test.cpp app/window/window_failures_test.cpp

@@ -27,10 +27,7 @@ std::vector<double> parse_hex_colour(std::string_view text, size_t components) {
 std::vector<double> parse_setting(const Control& control, std::string_view text) {
   const size_t components = control.initial.size();
   const std::string flag = "set " + control.name;
-  const Parameter part{
-      .name = flag,
-      .kind = control.kind,
-      .range = control.kind == Parameter::Kind::integer ? Range{-0x1p31, 0x1p32 - 1} : Range{-3e38, 3e38}};
+  const Parameter part{.name = flag, .kind = control.kind, .range = control.limits};
   std::vector<double> value =
       text.starts_with('#') ? parse_hex_colour(text, components) : std::vector<double>();
   for (const std::string& piece : split(text.starts_with('#') ? "" : text, ',')) {

@@ -50,6 +50,7 @@ struct Control {
   bool is_colour = false;
   std::vector<double> initial{};
   std::string help{};
+  Range limits{-3e38, 3e38};  ///< of its type
 };
 
 /// The value that `settings`, which reads "NAME=1;OTHER=1,0,0", gives the control. Throws InputError.

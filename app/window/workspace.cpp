@@ -270,12 +270,19 @@ void Workspace::pick() {
 
 void Workspace::save_code() {
   try {
-    for (const SourceText& source : studio.bench()->texts) {
-      if (source.name != studio.tab) continue;
-      if (!source.path.empty()) return studio.save(source);
+    const Workbench& bench = *studio.bench();
+    if (!bench.texts.empty() && bench.texts[0].path.empty()) {
       const fs::path copy = studio.save_copy(output_folder());
-      assign({{"shader", copy.string()}, {"set", to_text(session.params()["set"])}});
+      const auto& media = session.params().get<std::string>("media");
+      assign({{"shader", copy.string()},
+              {"set", to_text(session.params()["set"])},
+              {"media", media.empty() ? fs::path(bench.subject).parent_path().string() : media}});
       return notices.say("Saved and opened " + copy.string());
+    }
+    // A file that has changed elsewhere is overwritten only while it is the one on show.
+    for (const SourceText& source : bench.texts) {
+      if (studio.is_edited(source) && (!studio.is_overtaken(source) || source.name == studio.tab))
+        studio.save(source);
     }
   } catch (const InputError& error) {
     notices.complain(error.what());

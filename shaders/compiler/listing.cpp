@@ -51,8 +51,14 @@ void Listing::append(std::string_view lines, const Where& start) {
 
 void Listing::append(const Listing& other) {
   for (const Piece& piece : other.pieces_) pieces_.push_back({piece.first_line + line_count_, piece.start});
+  for (const auto& [line, message] : other.faults_) faults_[line + line_count_] = message;
   text_ += other.text_;
   line_count_ += other.line_count_;
+}
+
+void Listing::append_fault(const Where& where, const std::string& message) {
+  append("#error fault\n", where);
+  faults_[line_count_] = message;
 }
 
 Where Listing::origin(int line) const {
@@ -70,6 +76,7 @@ SourceError Listing::error_from_log(std::string_view log) const {
     return lower.find("error") != std::string::npos && lower.find("warning") > lower.find("error");
   });
   auto [line, message] = split_at_line_number(first != lines.end() ? *first : trim(log));
+  if (faults_.contains(line)) return {origin(line), faults_.at(line)};
   for (const std::string_view noise : {"ERROR: ", "error: ", "'' : "}) {
     if (message.starts_with(noise)) message = trim(message.substr(noise.size()));
   }

@@ -1,6 +1,7 @@
 // Source text put together from several files, and errors that point into them.
 #pragma once
 
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -28,6 +29,8 @@ class Listing {
   /// Whole lines, of which the first is at `start`.
   void append(std::string_view lines, const Where& start);
   void append(const Listing& other);
+  /// A line that gives this error if the preprocessor does not skip it.
+  void append_fault(const Where& where, const std::string& message);
 
   const std::string& text() const { return text_; }
   /// Lines count from 1. One past either end gives the nearest.
@@ -44,6 +47,7 @@ class Listing {
 
   std::string text_;
   std::vector<Piece> pieces_;
+  std::map<int, std::string> faults_;  ///< by line
   int line_count_ = 0;
 };
 

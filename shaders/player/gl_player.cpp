@@ -70,7 +70,7 @@ class GlPlayer final : public Player {
       held_->timed.push_back({name, geometry, make_gl_query()});
       glBeginQuery(GL_TIME_ELAPSED, held_->timed.back().query.get());
       if (band.target.slot == kImage && discards(band.pass)) clear(1);
-      glDrawArrays(GL_TRIANGLES, 0, 3);
+      cover();
       glEndQuery(GL_TIME_ELAPSED);
       glFlush();
     });
@@ -145,6 +145,7 @@ class GlPlayer final : public Player {
   struct Held {
     gl::Name vertices = gl::make_vertex_array();
     gl::Name framebuffer = make_gl_framebuffer();
+    gl::Name drawn = make_gl_query();
     gl::Name show_program = gl::make_program(embedded::cover_vert(), embedded::show_frag());
     gl::Name keyboard = make_gl_texture(kKeyboardExtent, 1, GL_RGBA8, nullptr);
     std::vector<gl::Name> programs;
@@ -182,7 +183,7 @@ class GlPlayer final : public Player {
     }
     // Drivers finish compiling at the first draw. With no uniforms set a shader may never end, so on a GPU
     // that draw covers no pixel.
-    make_surfaces({2, 2}, false);
+    make_surfaces({3, 3}, false);
     for (size_t i = 0; i < project_.passes.size(); ++i) {
       bind({.pass = i,
             .target = {project_.passes[i].slot, 0},
@@ -190,7 +191,7 @@ class GlPlayer final : public Player {
             .sides = {1, 1, 1, 1},
             .uniforms = std::vector<uint32_t>(1024)});
       glScissor(0, 0, cuts_loops_ ? 1 : 0, 1);
-      glDrawArrays(GL_TRIANGLES, 0, 3);
+      cover();
     }
     glFinish();
   }
@@ -202,6 +203,14 @@ class GlPlayer final : public Player {
   static GLenum target_of(Surface surface) { return gl_target(extent_of(surface.slot, {}).shape); }
   GLuint texture_of(Surface surface) const {
     return held_->surfaces.at({surface.slot, surface.slot == kImage ? 0 : surface.side}).get();
+  }
+
+  /// llvmpipe compiles a shader again for each change of state, counting among them, so there it always
+  /// counts.
+  void cover() const {
+    if (cuts_loops_) glBeginQuery(GL_ANY_SAMPLES_PASSED, held_->drawn.get());
+    glDrawArrays(GL_TRIANGLES, 0, 3);
+    if (cuts_loops_) glEndQuery(GL_ANY_SAMPLES_PASSED);
   }
 
   static void clear(float alpha) {
@@ -269,19 +278,14 @@ class GlPlayer final : public Player {
     constexpr int kStrips = 4;
     const GLint location = glGetUniformLocation(held_->programs[band.pass].get(), "hatviz_probe");
     if (location < 0) return;
-    const gl::Name query = make_gl_query();
     glUniform1i(location, 3);
-    glColorMask(GL_FALSE, GL_FALSE, GL_FALSE, GL_FALSE);
-    glBeginQuery(GL_ANY_SAMPLES_PASSED, query.get());
-    for (int strip = 0; strip < kStrips; ++strip) {
-      glScissor(0, band.size.height * (2 * strip + 1) / (2 * kStrips), band.size.width, 1);
-      glDrawArrays(GL_TRIANGLES, 0, 3);
-    }
-    glEndQuery(GL_ANY_SAMPLES_PASSED);
-    glColorMask(GL_TRUE, GL_TRUE, GL_TRUE, GL_TRUE);
-    glUniform1i(location, 0);
     GLuint was_cut = 0;
-    glGetQueryObjectuiv(query.get(), GL_QUERY_RESULT, &was_cut);
+    for (int strip = 0; strip < kStrips && was_cut == 0; ++strip) {
+      glScissor(0, band.size.height * (2 * strip + 1) / (2 * kStrips), band.size.width, 1);
+      cover();
+      glGetQueryObjectuiv(held_->drawn.get(), GL_QUERY_RESULT, &was_cut);
+    }
+    glUniform1i(location, 0);
     if (was_cut == 0) return;
     remark = fmt::format(
         "llvmpipe stopped the loops of {} after a pixel's 65535th iteration, so the picture may be "

@@ -12,6 +12,9 @@
 namespace hatviz::shade {
 namespace {
 
+constexpr const char* kOwnSignature =
+    "KERNEL void shade(GLOBAL unsigned* pixels, int width, int height, float time, float mouse_x, float "
+    "mouse_y, int mouse_down)";
 constexpr unsigned kLineBits = 24;
 constexpr unsigned kTileSide = 16;
 constexpr KernelParameter kPointer{sizeof(uint64_t), true, true};
@@ -159,7 +162,7 @@ class KernelPlayer final : public Player {
       programs_.push_back(device_.compile(
           {"shade", code.back(), {kPointer, kNumber, kNumber, kNumber, kNumber, kNumber, kNumber}}));
     } catch (const CompileError& error) {
-      throw pass.code.error_from_log(error.log);
+      throw own_kernel_error(pass, error);
     }
   }
 
@@ -213,10 +216,14 @@ class KernelPlayer final : public Player {
 }  // namespace
 
 std::string own_kernel_source(const Pass& pass) {
-  return "KERNEL void shade(GLOBAL unsigned* pixels, int width, int height, float time, float mouse_x, float "
-         "mouse_y,\n"
-         "                  int mouse_down);\n#line 1\n" +
-         pass.code.text();
+  return fmt::format("{};\n#line 1\n{}", kOwnSignature, pass.code.text());
+}
+
+SourceError own_kernel_error(const Pass& pass, const CompileError& error) {
+  SourceError first = pass.code.error_from_log(error.log);
+  const auto mentions = [&](const char* word) { return first.reason.find(word) != std::string::npos; };
+  if (!mentions("shade") && !mentions("__global__")) return first;
+  return {first.where, fmt::format("{}. The entry point is {}", first.reason, kOwnSignature)};
 }
 
 std::unique_ptr<Player> make_kernel_player(Device& device, const Compiled& compiled, bool shuffles) {

@@ -74,5 +74,7 @@ std::unique_ptr<Player> make_kernel_player(Device& device, const Compiled& compi
 
 /// The user's kernel, after a declaration that holds it to the documented signature.
 std::string own_kernel_source(const Pass& pass);
+/// The first error in its log, with a hint where the cause is a usual one.
+SourceError own_kernel_error(const Pass& pass, const CompileError& error);
 
 }  // namespace hatviz::shade

@@ -60,5 +60,9 @@ HV_INLINE Slope hv_slope(Context* c, unsigned key, float value) {
 }
 
 HV_INLINE void hv_stuck(Context* c, unsigned line) {
-  if (*c->status == 0) *c->status = c->pass_mark | line;
+  if (HV_TAPE && c->pass_mark == 0) {
+    c->tape_changed = 1;
+  } else if (*c->status == 0) {
+    *c->status = c->pass_mark | line;
+  }
 }

@@ -39,25 +39,29 @@ KERNEL void HV_NAME(GLOBAL unsigned* __restrict__ target, GLOBAL const unsigned*
   const int bottom = frame.first_row + span * row;
   if ((left & ~1) >= frame.width || (bottom & ~1) >= frame.height) return;  // quads stay whole
 
-  Context c = {0, 0, status, frame.pass_mark, t % 32, 0, 0};
+  Context c = {frame.loop_budget, 0, status, frame.pass_mark, t % 32, 0, 0};
 #if HV_TAPE
   Entry tape[HV_TAPE];
   for (int k = 0; k < HV_TAPE; ++k) tape[k].lanes = 0;
   c.tape = tape;
+  Rgba colours[4];
+  int discarded[4];
   for (int run = 0; run < 16 && (run % 4 != 0 || run == 0 || c.tape_changed); ++run) {
     if (run % 4 == 0) c.tape_changed = 0;
     c.lane = run % 4;
-    const int x = left + run % 2;
-    const int y = bottom + run % 4 / 2;
-#else
-  {
-    const int x = left;
-    const int y = bottom;
-#endif
-    c.loop_budget = frame.loop_budget;
     c.discarded = 0;
-    const Rgba colour = hv_pixel(&c, frame.uniforms, &channel0, &channel1, &channel2, &channel3,
-                                 (float)x + 0.5F, (float)y + 0.5F);
-    hv_store(target, &frame, x, y, colour, c.discarded);
+    // In the first round slopes are still 0, and a loop that steps by one would not end. That is no fault.
+    c.loop_budget = run < 4 ? min(frame.loop_budget, 4096) : frame.loop_budget;
+    c.pass_mark = run < 4 ? 0 : frame.pass_mark;
+    colours[run % 4] = hv_pixel(&c, frame.uniforms, &channel0, &channel1, &channel2, &channel3,
+                                (float)(left + run % 2) + 0.5F, (float)(bottom + run % 4 / 2) + 0.5F);
+    discarded[run % 4] = c.discarded;
   }
+  for (int k = 0; k < 4; ++k)
+    hv_store(target, &frame, left + k % 2, bottom + k / 2, colours[k], discarded[k]);
+#else
+  const Rgba colour = hv_pixel(&c, frame.uniforms, &channel0, &channel1, &channel2, &channel3,
+                               (float)left + 0.5F, (float)bottom + 0.5F);
+  hv_store(target, &frame, left, bottom, colour, c.discarded);
+#endif
 }

@@ -35,7 +35,7 @@ HV_INLINE unsigned hv_to_half(float x) {
 #define HV_C(name) name##f
 #define HV_FAST(name) name##f
 #define hv_int(x) ((unsigned)__float2int_rz(x))
-#define hv_uint(x) __float2uint_rz(x)
+#define hv_uint(x) ((unsigned)__float2ll_rz(x))  // a negative one wraps, as on OpenCL
 #define hv_rsqrt rsqrtf
 
 HV_INLINE float hv_from_half(unsigned bits) {
@@ -66,8 +66,9 @@ typedef struct {
 HV_INLINE float hv_clamp(float x, float low, float high) {
   return fminf(fmaxf(x, low), high);
 }
+// OpenGL's compilers fold 0 * anything, so shaders repeat space with mod(p, vec3(1, 1, 0)).
 HV_INLINE float hv_mod(float x, float y) {
-  return x - y * floorf(x / y);
+  return y == 0.0F ? x : x - y * floorf(x / y);
 }
 HV_INLINE float hv_sign(float x) {
   return x > 0.0F ? 1.0F : x < 0.0F ? -1.0F : 0.0F;
@@ -80,7 +81,8 @@ HV_INLINE float hv_smoothstep(float low, float high, float x) {
   return t * (t * (3.0F - 2.0F * t));
 }
 
-// GLSL leaves a negative base undefined, but drivers multiply small whole powers out, and shaders rely on that.
+// GLSL leaves a negative base undefined, but drivers multiply small whole powers out, and shaders rely on
+// that.
 HV_INLINE float hv_pow(float x, float y) {
   if (y == 2.0F) return x * x;
   if (y == 0.0F) return 1.0F;

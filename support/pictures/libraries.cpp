@@ -43,6 +43,7 @@ Decoded decode_png(std::string_view bytes, const PictureLimit& limit) {
   Decoded decoded{Image({static_cast<int>(header.width), static_cast<int>(header.height)})};
   check(spng_decode_image(context.get(), decoded.image.pixels.data(), 4 * decoded.image.pixels.size(),
                           SPNG_FMT_RGBA8, SPNG_DECODE_TRNS));
+  check(spng_decode_chunks(context.get()));
   if (spng_exif exif{}; spng_get_exif(context.get(), &exif) == 0) decoded.exif.assign(exif.data, exif.length);
   return decoded;
 }

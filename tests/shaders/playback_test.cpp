@@ -74,6 +74,7 @@ TEST_P(Shaders, ComputeEveryBuiltInFunction) {
        {"pow(2. * k, 1.5), pow(-3. * k, 2.), sqrt(2. * k), sign(-k)", {2.828427, 9, 1.414214, -1}},
        {"floor(-1.5 * k), ceil(-1.5 * k), trunc(-1.5 * k), roundEven(2.5 * k)", {-2, -1, -1, 2}},
        {"fract(-1.25 * k), mod(-k, 3.), parts(-2.75 * k)", {0.75, 2, -0.75, -2}},
+       {"mod(vec4(5, 6, 7, 8) * k, vec4(2, 4, 0, -3))", {1, 2, 7, -1}},
        {"smoothstep(1., 0., .25 * k), step(k, 1.), mix(2., 4., .25 * k), clamp(5. * k, 0., 2.)",
         {0.84375, 1, 2.5, 2}},
        {"length(vec2(3, 4) * k), distance(vec3(k), vec3(3, 3, 2)), normalize(vec2(3, 4) * k)",
@@ -152,14 +153,16 @@ TEST_P(Shaders, TakeDerivativesInLoopsAfterBranchesAndOfEachOther) {
         for (int i = 1; i <= 3; i++) c.y += dFdy(float(i) * p.y);
         c.z = fwidth(p.x * 2. - p.y * 3.);
         c.w = dFdy(dFdx(p.x * p.y * 7.));
-        if (unused == 1e9) discard;
+        for (float x = 0.; x < 3.; x += dFdx(p.x)) c.y += 10.;
+        if (unused == 1e9 || dFdx(p.x) * p.y > 18.) discard;
       })")});
   const Size size{37, 19};
   draw(*playback, size);
   const std::vector<float> values = playback->read(kBufferA);
   for (size_t i = 0; i < size.area(); ++i) {
     const auto quad_middle = static_cast<float>(i % size.width | 1);
-    ASSERT_THAT(std::span(&values[4 * i], 4), ElementsAre(2 * quad_middle, 6, 5, 7)) << "pixel " << i;
+    const Texel expected = i / size.width < 18 ? Texel{2 * quad_middle, 36, 5, 7} : Texel{};
+    ASSERT_THAT(std::span(&values[4 * i], 4), ::testing::ElementsAreArray(expected)) << "pixel " << i;
   }
 }
 

@@ -87,6 +87,13 @@ TEST_F(ShaderSource, AFolderIsReadWhateverItsFilesAreCalledAndHoweverTheyAreSave
   EXPECT_THAT(image.code.text(), HasSubstr("float x;"));
 }
 
+TEST_F(ShaderSource, IncludesObeyConditionsAndGuards) {
+  put("a.h", "#ifndef A\n#define A\n#include \"b.h\"\nfloat a;\n#endif\n");
+  put("b.h", "#ifndef B\n#define B\n#include \"a.h\"\nfloat b;\n#endif\n");
+  EXPECT_NO_THROW(
+      compiling(put("toy.glsl", "#if 0\n#include \"gone.h\"\n#endif\n#include \"a.h\"\n" + empty_image))());
+}
+
 TEST_F(ShaderSource, ErrorsNameTheUsersFileAndLine) {
   put("lib.glsl", "/* two\nlines */\n#define LONG 1 + \\\n 2\nfloat x = nothing;\n");
   put("a.glsl", "\n#include \"b.glsl\"\n");

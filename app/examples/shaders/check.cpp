@@ -85,7 +85,7 @@ std::vector<std::string> compile_for_architecture(const Params& params, int arch
       lines.push_back(
           fmt::format("{}: {} bytes for sm_{}, in {:.0f} ms", name, bytes, architecture, watch.elapsed_ms()));
     } catch (const CompileError& error) {
-      if (is_kernel) throw pass.code.error_from_log(error.log);
+      if (is_kernel) throw own_kernel_error(pass, error);
       throw;
     }
   }

@@ -122,6 +122,8 @@ std::vector<Control> controls_of(const std::vector<Translation>& translations,
                                       ? parse_real(fmt::format("{}", static_cast<float>(value))).value_or(0)
                                       : value);
       }
+      if (control.kind == Kind::integer)
+        control.limits = uniform.kind == 'u' ? Range{0, 0x1p32 - 1} : Range{-0x1p31, 0x1p31 - 1};
       control.initial.resize(static_cast<size_t>(uniform.components));
       const auto [position, comment] = comment_on(uniform.name, sources);
       read_comment(control, comment, !uniform.initial.empty());

@@ -176,22 +176,27 @@ class FileReader {
     return true;
   }
 
-  void include(const fs::path& file, const Where& where, PassSource& pass) {
-    const auto fail = [&](std::string_view why) {
-      throw SourceError(where, fmt::format("cannot include {}: {}", quote(file.string()), why));
-    };
-    if (is_on_disk_ && !path_within(folder_, file)) fail("it is outside the shader's folder");
+  /// Empty if there is none. A file may be open twice, since the second time its guard may leave it empty.
+  std::string obstacle_to_including(const fs::path& file) {
+    if (is_on_disk_ && !path_within(folder_, file)) return "it is outside the shader's folder";
     if (is_on_disk_) document_.watch(name_of(file));
     std::error_code error;
     if (is_on_disk_ ? !fs::is_regular_file(name_of(file), error)
                     : !embedded::gallery().contains(name_of(file)))
-      fail("there is no such file");
+      return "there is no such file";
+    if (std::count(open_.begin(), open_.end(), file) < 2) return "";
+    return fmt::format("that is an include cycle, {} -> {}",
+                       join({std::find(open_.rbegin(), open_.rend(), file).base() - 1, open_.end()}, " -> "),
+                       file.string());
+  }
+
+  void include(const fs::path& file, const Where& where, PassSource& pass) {
     if (included_once_.contains(file)) return;
-    if (const auto first = std::find(open_.begin(), open_.end(), file); first != open_.end())
-      fail(fmt::format("that is an include cycle, {} -> {}", join({first, open_.end()}, " -> "),
-                       file.string()));
-    if (open_.size() > kDeepestIncludes || ++includes_ > kMostIncludes) fail("there are too many includes");
-    append(pass, file);
+    if (open_.size() > kDeepestIncludes || ++includes_ > kMostIncludes)
+      throw SourceError(where, "there are too many includes");
+    const std::string why = obstacle_to_including(file);
+    if (why.empty()) return append(pass, file);
+    pass.code.append_fault(where, fmt::format("cannot include {}: {}", quote(file.string()), why));
   }
 
   const Request& request_;

@@ -133,7 +133,7 @@ class ShaderRunner final : public Example {
   bool has_frame() const { return running_ && !playback().frame().size.empty(); }
   bool has_state() const { return playback().project().has_state(); }
   bool is_playing() const { return scene_.live && scene_.live->is_playing; }
-  bool is_halted() const { return halted_at_ == scene_.params; }
+  bool is_halted() const { return halted_at_ == scene_.params && scene_.time >= moment_.time; }
   Slot view() const {
     return static_cast<Slot>(
         std::find(kSlotNames.begin(), kSlotNames.end(), scene_.params.get<std::string>("view")) -
@@ -281,7 +281,7 @@ class ShaderRunner final : public Example {
     }
     const Size size = adapts() && drawn_ != essence() ? scaled(scene_.size, scale_.value()) : final_size();
     drawn_ = essence();
-    halted_at_.reset();
+    if (std::exchange(halted_at_, std::nullopt)) amend([](Workbench& bench) { bench.problem.reset(); });
     playback().begin(frame_of(scene_, size, moment_, running_->controls));
   }
 
@@ -335,7 +335,8 @@ class ShaderRunner final : public Example {
       halted_at_ = scene_.params;
       return;
     }
-    running_ = std::move(fallback_);
+    const std::unique_ptr<Build> stopped = std::exchange(running_, std::move(fallback_));
+    publish(*stopped, problem);
     moment_.number = playback().frame().number;
   }
 

@@ -19,6 +19,7 @@ const SourceText& choose_tab(Gui& gui, Studio& studio, const std::vector<SourceT
   const auto chosen = std::find_if(texts.begin(), texts.end(),
                                    [&](const SourceText& text) { return text.name == studio.tab; });
   const SourceText& current = chosen != texts.end() ? *chosen : texts.back();
+  if (!studio.shows_generated) studio.tab = current.name;
   const float right = ImGui::GetCursorScreenPos().x + ImGui::GetContentRegionAvail().x;
   for (const SourceText& text : texts) {
     const WithId id(text.name);
@@ -129,7 +130,7 @@ void editor(Workspace& workspace, const Gui::Area& area) {
     return paragraph(bench.is_compiling ? "Loading…" : "There is nothing to show.", theme::kDim);
 
   const SourceText& source = choose_tab(gui, studio, texts);
-  if (!studio.shows_generated) studio.tab = source.name;
+
   const float below = side + 2 * ImGui::GetStyle().ItemSpacing.y + ImGui::GetStyle().WindowPadding.y;
   const bool is_faulty = bench.problem && bench.problem->file == source.name;
   code_field(gui, studio, source, std::max(side, area.high.y - below - ImGui::GetCursorScreenPos().y),

@@ -19,6 +19,7 @@ void explore(Workspace& workspace) {
   bookmarks(workspace);
   if (workspace.session.example().has_workbench()) controls(workspace);
   parameters(workspace);
+  if (workspace.session.example().takes_photos() && section(workspace.gui, "Result")) figures(workspace);
 }
 
 void brand(Gui& gui) {

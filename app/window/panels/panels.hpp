@@ -18,6 +18,7 @@ void gallery(Workspace& workspace);
 void controls(Workspace& workspace);
 void editor(Workspace& workspace, const Gui::Area& area);
 void device(Workspace& workspace);
+void figures(Workspace& workspace);
 void timings(Workspace& workspace);
 void trace(Gui& gui, const Trace& trace);
 void help(Workspace& workspace);

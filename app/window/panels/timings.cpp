@@ -107,6 +107,17 @@ void launch_facts(Gui& gui, const Activity& activity) {
 
 }  // namespace
 
+void figures(Workspace& workspace) {
+  Gui& gui = workspace.gui;
+  const WithFont font(gui.fonts().small);
+  const auto& measurement = workspace.engine.measurement();
+  for (size_t i = 0; measurement && i < measurement->figures.size(); ++i) {
+    const Figure& figure = measurement->figures[i];
+    if (!figure.label.empty()) fact(gui, figure.label, format_figure(figure.value));
+  }
+  for (size_t i = 0; measurement && i < measurement->traces.size(); ++i) trace(gui, measurement->traces[i]);
+}
+
 void timings(Workspace& workspace) {
   Gui& gui = workspace.gui;
   const Timings& history = workspace.engine.timings();
@@ -130,11 +141,7 @@ void timings(Workspace& workspace) {
          fmt::format("{} in, {} out", format_bytes(last.to_device_bytes), format_bytes(last.to_host_bytes)),
          "To the device and back to the host, for the last picture");
     launch_facts(gui, last);
-    for (size_t i = 0; measurement && i < measurement->figures.size(); ++i) {
-      const Figure& figure = measurement->figures[i];
-      if (!figure.label.empty()) fact(gui, figure.label, format_figure(figure.value));
-    }
-    for (size_t i = 0; measurement && i < measurement->traces.size(); ++i) trace(gui, measurement->traces[i]);
+    if (!workspace.session.example().takes_photos()) figures(workspace);
   }
   if (workspace.session.example().has_clock()) return;
   ImGui::Spacing();

@@ -101,7 +101,7 @@ TEST_F(Program, DumpsOneCountPerPixelWithRowZeroOnTop) {
 TEST_F(Program, ListsExamplesAndDevices) {
   EXPECT_THAT(hatviz("list").out, AllOf(HasSubstr("mandel"), HasSubstr("strided")));
   const Json devices = report("devices");
-  ASSERT_EQ(devices["backends"].size(), 4U);
+  ASSERT_EQ(devices["backends"].size(), 5U);
   for (const Json& backend : devices["backends"]) {
     EXPECT_EQ(backend["devices"].empty(), !why_missing(backend["name"]).empty()) << backend;
     EXPECT_EQ(backend["devices"].empty(), backend["problem"].is_string()) << backend;

@@ -210,6 +210,21 @@ TEST_F(WindowShaders, TakesKeysMouseSlidersAndShowsABuffersValues) {
   EXPECT_NEAR(window.state()["time"].get<double>(), 15, 1);
 }
 
+TEST_F(WindowShaders, SavesAGalleryShaderAsAFolderWithAnEditInAnotherTab) {
+  WindowDriver window = start({"shaders", "life", "--resolution=700x420"});
+  window.wait_for("/result/passes", 2);
+  window.press("ctrl+e");
+  window.click("buffer_a.glsl");
+  window.click("code");
+  window.press("ctrl+End");
+  window.input({"type", "// mine"});
+  window.press("ctrl+s");
+  window.wait_for("/params/shader", (home / "life").string());
+  EXPECT_THAT(contents_of(home / "life/buffer_a.glsl"), ::testing::EndsWith("// mine"));
+  EXPECT_EQ(run_to_end(hatviz_command({"--headless", "life", "--size=8", "--steps=1"}), {}, home.path()).err,
+            "");
+}
+
 TEST_F(WindowShaders, TheBackEndFollowsTheExample) {
   WindowDriver window = start({"--backend=cpu", "--resolution=640x560"});
   window.click("example");
