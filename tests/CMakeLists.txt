@@ -1,19 +1,23 @@
 include(GoogleTest)
 find_package(X11 REQUIRED)
 
+# ThreadSanitizer runs only the Threaded tests, which are all in these files.
 add_executable(hatviz_tests
   kit/devices.cpp kit/files.cpp kit/process.cpp kit/virtual_display.cpp kit/window_driver.cpp
-  support/files_test.cpp support/text_test.cpp support/thread_pool_test.cpp
-  interop/backends_test.cpp interop/dialect_test.cpp interop/pixel_buffer_test.cpp
-  kernels/detect_test.cpp kernels/mandel_test.cpp kernels/nbody_test.cpp
-  shaders/playback_test.cpp shaders/source_test.cpp
-  app/cli/arguments_test.cpp app/cli/program_test.cpp
-  app/examples/decimal_test.cpp app/examples/detect_test.cpp app/examples/mandel_test.cpp
-  app/examples/nbody_files_test.cpp
-  app/examples/nbody_test.cpp app/examples/shaders_test.cpp
-  app/io/formats_test.cpp app/io/stored_state_test.cpp
-  app/window/engine_test.cpp app/window/session_test.cpp app/window/window_failures_test.cpp
-  app/window/window_files_test.cpp app/window/window_input_test.cpp app/window/window_life_test.cpp)
+  support/files_test.cpp support/thread_pool_test.cpp app/window/engine_test.cpp app/window/window_life_test.cpp)
+if(NOT HATVIZ_SANITIZE STREQUAL thread)
+  target_sources(hatviz_tests PRIVATE
+    support/text_test.cpp
+    interop/backends_test.cpp interop/dialect_test.cpp interop/pixel_buffer_test.cpp
+    kernels/detect_test.cpp kernels/mandel_test.cpp kernels/nbody_test.cpp
+    shaders/playback_test.cpp shaders/source_test.cpp
+    app/cli/arguments_test.cpp app/cli/program_test.cpp
+    app/examples/decimal_test.cpp app/examples/detect_test.cpp app/examples/mandel_test.cpp
+    app/examples/nbody_files_test.cpp app/examples/nbody_test.cpp app/examples/shaders_test.cpp
+    app/io/formats_test.cpp app/io/stored_state_test.cpp
+    app/window/session_test.cpp app/window/window_failures_test.cpp app/window/window_files_test.cpp
+    app/window/window_input_test.cpp)
+endif()
 target_link_libraries(hatviz_tests PRIVATE
   hatviz_headless hatviz_kernels hatviz_shaders hatviz_window PkgConfig::HWY PkgConfig::STB X11::X11 GTest::gmock_main)
 target_compile_options(hatviz_tests PRIVATE -O0)  # the work is in the libraries, and this halves the build
@@ -24,7 +28,7 @@ hatviz_kernel_module(hatviz_tests dialect_specimens interop/dialect_specimens.cu
 
 # These run on emu, but a build without CUDA has none. They are a library of their own so that the other
 # tests are compiled the same in both builds.
-if(HATVIZ_WITH_CUDA)
+if(HATVIZ_WITH_CUDA AND NOT HATVIZ_SANITIZE STREQUAL thread)
   add_library(hatviz_cuda_tests OBJECT
     interop/emu/driver_failures_test.cpp interop/emu/interop_rules_test.cpp interop/emu/kernel_faults_test.cpp)
   target_link_libraries(hatviz_cuda_tests PRIVATE hatviz_cuda hatviz_io GTest::gmock)
