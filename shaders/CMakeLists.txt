@@ -8,8 +8,8 @@ endforeach()
 
 hatviz_library(hatviz_shaders
   SOURCES compiler/analysis.cpp compiler/arithmetic.cpp compiler/emitter.cpp compiler/front_end.cpp
-          compiler/glslang.cpp compiler/listing.cpp compiler/overloads.cpp compiler/sampling.cpp
-          compiler/scalar_code.cpp compiler/spirv.cpp compiler/tokens.cpp compiler/zeroing.cpp
+          compiler/glslang.cpp compiler/kernel_source.cpp compiler/listing.cpp compiler/overloads.cpp
+          compiler/sampling.cpp compiler/scalar_code.cpp compiler/spirv.cpp compiler/tokens.cpp compiler/zeroing.cpp
           player/gl_objects.cpp player/gl_player.cpp player/kernel_player.cpp player/playback.cpp player/player.cpp
   PUBLIC hatviz_interop
   PRIVATE glslang::SPIRV glslang::glslang glslang::glslang-default-resource-limits)

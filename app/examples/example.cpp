@@ -9,6 +9,10 @@
 
 namespace hatviz {
 
+bool is_assigned(const Assignments& values, std::string_view name) {
+  return std::any_of(values.begin(), values.end(), [&](const auto& value) { return value.first == name; });
+}
+
 Params ExampleInfo::assign(Params params, const Assignments& values) const {
   for (const auto& [parameter, text] : values) params.set(parameter, text);
   follow(params, values);

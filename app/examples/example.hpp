@@ -107,6 +107,8 @@ class Example {
 
 using Assignments = std::vector<std::pair<std::string_view, std::string>>;
 
+bool is_assigned(const Assignments& values, std::string_view name);
+
 struct Place {
   std::string_view title;
   Assignments values;

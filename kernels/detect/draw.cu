@@ -2,27 +2,35 @@
 // own.
 #include "kernels/detect/layout.h"
 
+// Not fminf() and fmaxf(), which are calls on the cpu back end.
+static inline __device__ float within(float x, float low, float high) {
+  return x < low ? low : x < high ? x : high;
+}
+
 static inline __device__ float unit(float x) {
-  return fminf(fmaxf(x, 0.0F), 1.0F);
+  return within(x, 0.0F, 1.0F);
 }
 
-static inline __device__ void add_pixel(float* sum, GLOBAL const unsigned* photo, struct DetectView view,
-                                        float x, float y, float weight) {
-  const int column = (int)fminf(fmaxf(x, 0.0F), (float)(view.photo_width - 1));
-  const int row = (int)fminf(fmaxf(y, 0.0F), (float)(view.photo_height - 1));
-  const unsigned pixel = photo[(long)row * view.photo_width + column];
-  for (int k = 0; k < 3; ++k) sum[k] += weight * (float)(pixel >> 8 * k & 255);
-}
-
-// The mean of count x count samples over a rectangle of the photo.
+// Adds the mean of count x count samples over a rectangle of the photo. Red and blue are summed in one word.
 static inline __device__ void add_area(float* sum, GLOBAL const unsigned* photo, struct DetectView view,
                                        float x, float y, float width, float height, int count, float weight) {
   const float share = 1.0F / (float)count;
+  unsigned red_blue = 0;
+  unsigned green = 0;
   for (int v = 0; v < count; ++v) {
-    for (int u = 0; u < count; ++u)
-      add_pixel(sum, photo, view, x + width * ((float)u + 0.5F) * share,
-                y + height * ((float)v + 0.5F) * share, weight * share * share);
+    GLOBAL const unsigned* row =
+        photo + (long)within(y + height * share * ((float)v + 0.5F), 0.0F, (float)(view.photo_height - 1)) *
+                    view.photo_width;
+    for (int u = 0; u < count; ++u) {
+      const unsigned pixel =
+          row[(int)within(x + width * share * ((float)u + 0.5F), 0.0F, (float)(view.photo_width - 1))];
+      red_blue += pixel & 0xFF00FFU;
+      green += pixel >> 8 & 255;
+    }
   }
+  sum[0] += weight * share * share * (float)(int)(red_blue & 0xFFFFU);
+  sum[1] += weight * share * share * (float)(int)green;
+  sum[2] += weight * share * share * (float)(int)(red_blue >> 16);
 }
 
 static inline __device__ void tint(float* colour, unsigned paint, float cover) {
@@ -35,12 +43,12 @@ static inline __device__ void blur(float* colour, GLOBAL const unsigned* photo, 
                                    struct DetectShape shape, float u, float v) {
   const float width = 0.5F * shape.half_width * view.step;
   const float height = 0.5F * shape.half_height * view.step;
-  const float across = fminf(fmaxf(4.0F * u - 0.5F, 0.0F), 2.999F);
-  const float down = fminf(fmaxf(4.0F * v - 0.5F, 0.0F), 2.999F);
+  const float across = within(4.0F * u - 0.5F, 0.0F, 2.999F);
+  const float down = within(4.0F * v - 0.5F, 0.0F, 2.999F);
   for (int k = 0; k < 3; ++k) colour[k] = 0.0F;
   for (int k = 0; k < 4; ++k) {
-    const float column = floorf(across) + (float)(k & 1);
-    const float row = floorf(down) + (float)(k >> 1);
+    const float column = (float)((int)across + (k & 1));
+    const float row = (float)((int)down + (k >> 1));
     const float a = 1.0F - fabsf(across - column);
     const float b = 1.0F - fabsf(down - row);
     add_area(colour, photo, view, (shape.x - shape.half_width - view.shift_x) * view.step + column * width,
@@ -77,19 +85,24 @@ KERNEL void detect_draw(GLOBAL unsigned* pixels, int width, int height, GLOBAL c
     pixels[(long)y * width + x] = photo[(long)v * view.photo_width + (long)u] | 0xFF000000U;
     return;
   }
+  if (!is_inside && tiles[tile] == tiles[tile + 1]) {
+    pixels[(long)y * width + x] = 0xFF0E0908U;
+    return;
+  }
   float colour[3] = {8.0F, 9.0F, 14.0F};
   if (is_inside) {
     for (int k = 0; k < 3; ++k) colour[k] = 0.0F;
     add_area(colour, photo, view, u - 0.5F * view.step, v - 0.5F * view.step, view.step, view.step,
-             view.step == 1.0F ? 1 : min((int)view.step + 2, 5), view.brightness);
+             view.step == 1.0F ? 1 : (int)within(view.step + 0.5F, 2.0F, 4.0F), view.brightness);
     if (view.heat_top > 0.0F) show_heat(colour, heat, view, u, v);
   }
   for (int i = tiles[tile]; i < tiles[tile + 1]; ++i) {
     const struct DetectShape shape = shapes[tiles[i]];
     const float dx = (float)x + 0.5F - shape.x;
     const float dy = (float)y + 0.5F - shape.y;
-    const float outside = fmaxf(fabsf(shape.is_tilted ? 0.70710678F * (dx + dy) : dx) - shape.half_width,
-                                fabsf(shape.is_tilted ? 0.70710678F * (dy - dx) : dy) - shape.half_height);
+    const float beside = fabsf(shape.is_tilted ? 0.70710678F * (dx + dy) : dx) - shape.half_width;
+    const float beyond_end = fabsf(shape.is_tilted ? 0.70710678F * (dy - dx) : dy) - shape.half_height;
+    const float outside = beside > beyond_end ? beside : beyond_end;
     if (shape.kind == DETECT_BLUR) {
       if (outside < 0.0F && is_inside)
         blur(colour, photo, view, shape, 0.5F + 0.5F * dx / shape.half_width,
@@ -103,6 +116,6 @@ KERNEL void detect_draw(GLOBAL unsigned* pixels, int width, int height, GLOBAL c
     }
   }
   unsigned bytes = 0xFF000000U;
-  for (int k = 0; k < 3; ++k) bytes |= (unsigned)fminf(colour[k] + 0.5F, 255.0F) << 8 * k;
+  for (int k = 0; k < 3; ++k) bytes |= (unsigned)(int)within(colour[k] + 0.5F, 0.0F, 255.0F) << 8 * k;
   pixels[(long)y * width + x] = bytes;
 }

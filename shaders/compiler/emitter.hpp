@@ -5,6 +5,9 @@
 
 namespace hatviz::shade {
 
+/// The shader's own part of a kernel, which ends in the function hv_pixel(). Throws SourceError.
+std::string emit_shader(const Translation& translation, const Listing& listing);
+
 struct KernelOptions {
   bool shuffles = false;  ///< derivatives by warp shuffles, which only CUDA has
   bool for_gpu = true;    ///< its fast sines and logarithms, and a short tape

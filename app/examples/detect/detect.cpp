@@ -47,10 +47,7 @@ std::span<const Parameter> detect_parameters() {
 }
 
 void follow_photo(Params& params, const Assignments& assigned) {
-  const auto is_given = [&](std::string_view name) {
-    return std::any_of(assigned.begin(), assigned.end(),
-                       [&](const auto& value) { return value.first == name; });
-  };
+  const auto is_given = [&](std::string_view name) { return is_assigned(assigned, name); };
   for (const char* name : {"zoom", "pan-x", "pan-y"}) {
     if ((is_given("file") || is_given("index")) && !is_given(name)) params.reset(name);
   }

@@ -23,10 +23,7 @@ std::span<const Place> places() {
 
 /// A preset takes the place of a file, and a snapshot brings its physics.
 void follow_source(Params& params, const Assignments& assigned) {
-  const auto given = [&](std::string_view name) {
-    return std::any_of(assigned.begin(), assigned.end(),
-                       [&](const auto& value) { return value.first == name; });
-  };
+  const auto given = [&](std::string_view name) { return is_assigned(assigned, name); };
   const auto suggest = [&](std::string_view name, const Value& value) {
     if (!given(name)) params.set(name, to_text(value));
   };

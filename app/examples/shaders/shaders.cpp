@@ -95,10 +95,7 @@ Assignments open_shader(const fs::path& path) {
 /// Paths become absolute, so that a stored view opens anywhere. Another shader starts without the last one's
 /// values.
 void follow_shader(Params& params, const Assignments& assigned) {
-  const auto is_given = [&](std::string_view name) {
-    return std::any_of(assigned.begin(), assigned.end(),
-                       [&](const auto& value) { return value.first == name; });
-  };
+  const auto is_given = [&](std::string_view name) { return is_assigned(assigned, name); };
   for (const auto& [name, text] : assigned) {
     if (name == "shader")
       params.set(name, find_in_gallery(text).empty() && !text.empty() ? absolute_text(text) : to_lower(text));
