@@ -56,6 +56,11 @@ hatviz_embed(hatviz_window font_text "${HATVIZ_FONT_TEXT}")
 hatviz_embed(hatviz_window font_strong "${HATVIZ_FONT_STRONG}")
 hatviz_embed(hatviz_examples font_mono "${HATVIZ_FONT_MONO}")  # also the stand-in for a shader's font texture
 
+# Nothing in these is hot, and they are the slowest to compile.
+foreach(target hatviz_cli hatviz_headless hatviz_window)
+  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
+endforeach()
+
 add_executable(hatviz main.cpp)
 target_link_libraries(hatviz PRIVATE hatviz_headless hatviz_window)
 set_target_properties(hatviz PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")

@@ -18,6 +18,7 @@ if(HATVIZ_SANITIZE)
   string(APPEND CMAKE_CXX_FLAGS " -O1")
   target_compile_options(hatviz_flags INTERFACE
     -g1 -fno-omit-frame-pointer -fsanitize=${HATVIZ_SANITIZE} -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS
+    -fno-sanitize=null,vptr  # these test every use of a member, which is slow to compile; a null one faults anyway
     $<$<CXX_COMPILER_ID:GNU>:-Wno-tsan>)  # Highway has a fence that only holds the compiler back
   target_link_options(hatviz_flags INTERFACE -fsanitize=${HATVIZ_SANITIZE})
   add_library(hatviz_sanitizer_defaults OBJECT support/sanitizer_defaults.cpp)

@@ -9,9 +9,9 @@ hatviz_library(hatviz_kernels
   PRIVATE PkgConfig::HWY)
 
 hatviz_kernel_module(hatviz_kernels detect_pyramid detect/pyramid.cu)
-hatviz_kernel_module(hatviz_kernels detect_windows detect/windows.cu DEFINES REAL=double FP64)
-hatviz_kernel_module(hatviz_kernels detect_compact detect/compact.cu DEFINES REAL=double FP64)
-hatviz_kernel_module(hatviz_kernels detect_compact_float detect/compact.cu DEFINES REAL=float)
+hatviz_kernel_module(hatviz_kernels detect_windows detect/windows.cu DEFINES REAL=double SQRT=sqrt FP64)
+hatviz_kernel_module(hatviz_kernels detect_compact detect/compact.cu DEFINES REAL=double SQRT=sqrt FP64)
+hatviz_kernel_module(hatviz_kernels detect_compact_float detect/compact.cu DEFINES REAL=float SQRT=sqrtf)
 hatviz_kernel_module(hatviz_kernels detect_draw detect/draw.cu)
 hatviz_kernel_module(hatviz_kernels mandel_float mandel/escape.cu DEFINES REAL=float CONTRACTION_OFF)
 hatviz_kernel_module(hatviz_kernels mandel_double mandel/escape.cu DEFINES REAL=double CONTRACTION_OFF FP64)

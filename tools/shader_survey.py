@@ -39,17 +39,25 @@ DEFINED_MATHS = (
     + "".join(replace(name, "T x", f"return {name}(max(x, 1e-30));") for name in ("sqrt", "inversesqrt", "log", "log2"))
     + "".join(replace(name, "T x", f"return {name}(clamp(x, -1., 1.));") for name in ("asin", "acos"))
     + replace("tanh", "T x", "return tanh(clamp(x, -20., 20.));")
-    + replace("smoothstep", "T a, T b, T x", "T t = clamp((x - a) / (b - a + 1e-20), 0., 1.); return t * t * (3. - 2. * t);")
-    + "".join(f"{v} survey_smoothstep(float a, float b, {v} x) {{ return smoothstep({v}(a), {v}(b), x); }}\n" for v in VECTORS[1:])
+    + replace(
+        "smoothstep", "T a, T b, T x", "T t = clamp((x - a) / (b - a + 1e-20), 0., 1.); return t * t * (3. - 2. * t);"
+    )
+    + "".join(
+        f"{v} survey_smoothstep(float a, float b, {v} x) {{ return smoothstep({v}(a), {v}(b), x); }}\n"
+        for v in VECTORS[1:]
+    )
     + replace("normalize", "T x", "return x / max(length(x), 1e-18);")
 )
 # A sine that is too large to be anything but a hash becomes a smooth, slow one.
 TAME_SINES = "".join(
-    replace(name, "T x", f"return round({name}(mix(x, x / 4096., step(40., abs(x)))) * 4096.) / 4096.;") for name in ("sin", "cos")
+    replace(name, "T x", f"return round({name}(mix(x, x / 4096., step(40., abs(x)))) * 4096.) / 4096.;")
+    for name in ("sin", "cos")
 )
 # Changes in the last bits, such as any two compilers make. If they move gl's own picture as much, that is the cause.
 NUDGE = (
-    "".join(replace(name, "T x", f"return {name}(x * 1.00000012) * 1.00000012;") for name in ("sin", "cos", "sqrt", "exp"))
+    "".join(
+        replace(name, "T x", f"return {name}(x * 1.00000012) * 1.00000012;") for name in ("sin", "cos", "sqrt", "exp")
+    )
     + replace("fract", "T x", "return fract(x * 0.99999988);")
     + replace("floor", "T x", "return floor(x * 0.99999988);")
     + "#define iTime (iTime * 1.00000012)\n#define iResolution (iResolution * vec3(1.00000012, 1.00000012, 1))\n"
@@ -79,16 +87,16 @@ def blurred(values: list[int], length: int) -> list[int]:
     """Sums over a box along each row, with the result transposed."""
     rows = []
     for start in range(0, len(values), length):
-        row = values[start:start + length]
+        row = values[start : start + length]
         sums = [0, *accumulate(row[:1] * BLUR_RADIUS + row + row[-1:] * BLUR_RADIUS)]
-        rows.append([high - low for low, high in zip(sums, sums[2 * BLUR_RADIUS + 1:])])
+        rows.append([high - low for low, high in zip(sums, sums[2 * BLUR_RADIUS + 1 :])])
     return [value for column in zip(*rows) for value in column]
 
 
 def difference(a: bytes, b: bytes) -> float:
     """The mean difference of two RGB pictures in levels of 255, after the blur."""
     planes = ([x - y for x, y in zip(a[channel::3], b[channel::3])] for channel in range(3))
-    total = sum(sum(map(abs, blurred(blurred(plane, WIDTH), HEIGHT))) for plane in planes)
+    total = sum(abs(value) for plane in planes for value in blurred(blurred(plane, WIDTH), HEIGHT))
     return total / (len(a) * (2 * BLUR_RADIUS + 1) ** 2)
 
 
@@ -98,8 +106,15 @@ class Survey:
 
     def call(self, arguments: list[str], environment: Optional[dict[str, str]] = None) -> Run:
         try:
-            done = subprocess.run([self.options.hatviz, *arguments], capture_output=True, text=True, errors="replace",
-                                  timeout=self.options.timeout, env={**os.environ, **(environment or {})}, check=False)
+            done = subprocess.run(
+                [self.options.hatviz, *arguments],
+                capture_output=True,
+                text=True,
+                errors="replace",
+                timeout=self.options.timeout,
+                env={**os.environ, **(environment or {})},
+                check=False,
+            )
         except subprocess.TimeoutExpired:
             return Run("timeout")
         outcome = "ok" if done.returncode == 0 else "error" if done.returncode in (2, 3) else "crash"
@@ -108,13 +123,26 @@ class Survey:
     def render(self, shader: Path, backend: str, environment: Optional[dict[str, str]] = None) -> Run:
         with tempfile.TemporaryDirectory() as folder:
             output = Path(folder) / "picture.ppm"
-            run = self.call(["--headless", "shaders", str(shader), f"--backend={backend}", f"--resolution={WIDTH}x{HEIGHT}",
-                             f"--time={self.options.time}", f"--fps={self.options.fps}", f"--output={output}"], environment)
+            run = self.call(
+                [
+                    "--headless",
+                    "shaders",
+                    str(shader),
+                    f"--backend={backend}",
+                    f"--resolution={WIDTH}x{HEIGHT}",
+                    f"--time={self.options.time}",
+                    f"--fps={self.options.fps}",
+                    f"--output={output}",
+                ],
+                environment,
+            )
             if run.outcome == "ok":
-                run.pixels = output.read_bytes()[-3 * WIDTH * HEIGHT:]
+                run.pixels = output.read_bytes()[-3 * WIDTH * HEIGHT :]
             return run
 
-    def render_changed(self, shader: Path, backend: str, prelude: str, environment: Optional[dict[str, str]] = None) -> Run:
+    def render_changed(
+        self, shader: Path, backend: str, prelude: str, environment: Optional[dict[str, str]] = None
+    ) -> Run:
         if shader.is_dir():
             return Run("error") if prelude else self.render(shader, backend, environment)
         text = shader.read_text(encoding="utf-8-sig", errors="replace")
@@ -142,10 +170,18 @@ class Survey:
         for nudge in (NUDGE, NUDGE.replace("1.00000012", "0.9999995")):
             nudged = self.render_changed(shader, "gl", nudge)
             if nudged.outcome == "ok" and difference(gl.pixels, nudged.pixels) > gap / 3:
-                has_hash = shader.is_file() and re.search(r"fract\s*\([^;]*(sin|cos)\s*\(", shader.read_text(errors="replace"))
+                has_hash = shader.is_file() and re.search(
+                    r"fract\s*\([^;]*(sin|cos)\s*\(", shader.read_text(errors="replace")
+                )
                 return "rounding, magnified by a sine hash" if has_hash else "rounding, magnified otherwise"
-        for cause, prelude in (("maths that GLSL leaves undefined", DEFINED_MATHS), ("sines of large numbers", DEFINED_MATHS + TAME_SINES)):
-            if agree(self.render_changed(shader, "gl", prelude, EXACT_LLVMPIPE), self.render_changed(shader, self.options.backend, prelude)):
+        for cause, prelude in (
+            ("maths that GLSL leaves undefined", DEFINED_MATHS),
+            ("sines of large numbers", DEFINED_MATHS + TAME_SINES),
+        ):
+            if agree(
+                self.render_changed(shader, "gl", prelude, EXACT_LLVMPIPE),
+                self.render_changed(shader, self.options.backend, prelude),
+            ):
                 return cause
         return "unexplained"
 
@@ -173,7 +209,11 @@ def summarise(results: list[Result], backend: str, skipped_nvrtc: bool) -> bool:
     crashes = sum("crash" in (result.gl, result.nvrtc, result.kernel) for result in results)
     met = crashes == 0
     second = f"run on {backend} (NVRTC was skipped)" if skipped_nvrtc else f"compile under NVRTC and run on {backend}"
-    for what, part, whole, target in (("run on gl", on_gl, results, 98), (second, as_kernel, on_gl, 98), ("match gl", matching, as_kernel, 85)):
+    for what, part, whole, target in (
+        ("run on gl", on_gl, results, 98),
+        (second, as_kernel, on_gl, 98),
+        ("match gl", matching, as_kernel, 85),
+    ):
         share = 100 * len(part) / max(len(whole), 1)
         met &= share >= target
         print(f"{len(part):5} of {len(whole):<5} {share:5.1f}%  {what}; target {target}%")
@@ -199,7 +239,9 @@ def main() -> int:
     options = parser.parse_args()
     if not options.folder.is_dir() or not os.access(options.hatviz, os.X_OK):
         parser.error(f"it needs the folder {options.folder}, and the program {options.hatviz}")
-    shaders = sorted(path.resolve() for path in options.folder.iterdir() if path.is_dir() or path.suffix.lower() in SHADER_SUFFIXES)
+    shaders = sorted(
+        path.resolve() for path in options.folder.iterdir() if path.is_dir() or path.suffix.lower() in SHADER_SUFFIXES
+    )
     if options.sample:
         shaders = random.Random(options.seed).sample(shaders, min(options.sample, len(shaders)))
 
@@ -208,7 +250,11 @@ def main() -> int:
         for result in pool.map(Survey(options).examine, shaders):
             results.append(result)
             if result.kernel != "ok" or result.nvrtc not in ("ok", "skipped") or result.cause:
-                print(f"[{len(results)}/{len(shaders)}]", *(value for value in asdict(result).values() if value), file=sys.stderr)
+                print(
+                    f"[{len(results)}/{len(shaders)}]",
+                    *(value for value in asdict(result).values() if value),
+                    file=sys.stderr,
+                )
     if options.json:
         options.json.write_text(json.dumps([asdict(result) for result in results], indent=1) + "\n", encoding="utf-8")
     return 0 if summarise(results, options.backend, options.skip_nvrtc) else 1

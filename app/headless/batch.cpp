@@ -11,6 +11,7 @@
 #include "app/examples/photos.hpp"
 #include "app/headless/batch_names.hpp"
 #include "app/headless/renderer.hpp"
+#include "app/io/png.hpp"
 #include "app/io/video.hpp"
 #include "support/error.hpp"
 #include "support/pictures/decode.hpp"
@@ -23,7 +24,7 @@ namespace {
 /// A larger picture is written before the next is searched, which bounds the memory.
 constexpr size_t kMostOverlappedPixels = 16 << 20;
 
-std::atomic<bool> is_interrupted{false};
+std::atomic<int> interruption{0};  ///< the signal
 
 struct Item {
   size_t input = 0;
@@ -39,7 +40,7 @@ class Feed {
   Feed(const Options& options, const std::vector<fs::path>& inputs) : options_(options), inputs_(inputs) {}
 
   std::optional<Item> next() {
-    while (input_ < inputs_.size() && !is_interrupted) {
+    while (input_ < inputs_.size() && interruption == 0) {
       try {
         if (std::optional<Item> item = read()) return item;
       } catch (const InputError& error) {
@@ -145,7 +146,7 @@ class Batch {
     while (const std::optional<Item> item = next.get()) {
       next = ask();
       progress_.show(item->input, inputs_.size(), item->frame);
-      if (item->input != video_input_) close_video();
+      if (item->input != writing_input_) close_video();
       item->photo ? search(*item) : complain(inputs_[item->input], item->problem);
     }
     close_video();
@@ -172,7 +173,8 @@ class Batch {
   void search(const Item& item) {
     const fs::path& input = inputs_[item.input];
     Scene scene = options_.scene();
-    scene.size = options_.resolution.value_or(options_.file_resolution.value_or(item.photo->size));
+    scene.size = options_.resolution.value_or(
+        inputs_.size() == 1 ? options_.file_resolution.value_or(item.photo->size) : item.photo->size);
     scene.photo = item.photo;
     std::error_code error;
     scene.params.set("file", input.empty() ? "" : fs::absolute(input, error).string());
@@ -185,6 +187,7 @@ class Batch {
     const bool is_stream = item.frame >= 0 && !names_.numbers_frames();
     const fs::path name = !is_stream || item.frame == 0 ? names_.next(input, is_stream) : fs::path();
     if (!name.empty()) report.outputs.push_back(result.output = name.string());
+    const bool has_view = item.frame < 0 && (input.empty() || !scene.params.get<bool>("blur"));
     std::vector<std::pair<fs::path, Finding>> crops;
     for (size_t i = 0; !options_.crops.empty() && i < result.findings.size(); ++i) {
       crops.emplace_back(names_.next_crop(input, item.frame, i), result.findings[i]);
@@ -193,21 +196,29 @@ class Batch {
     wait_for_writing();
     if (is_stream && !name.empty()) {
       video_.emplace(name, scene.size, item.rate);
-      video_input_ = item.input;
     }
-    writing_ = std::async(
-        std::launch::async,
-        [this, scene, name, crops, picture = video_ || !name.empty() ? renderer_.picture() : Image(Size{})] {
-          if (video_) video_->add(picture);
-          if (!video_ && !name.empty()) renderer_.write_picture(name, picture, scene);
-          for (const auto& [path, box] : crops)
-            write_file(path, encode_image(cropped(*scene.photo, box), path, "", 1));
-        });
+    writing_input_ = item.input;
+    writing_ = std::async(std::launch::async,
+                          [this, scene, name, crops, has_view,
+                           picture = video_ || !name.empty() ? renderer_.picture() : Image(Size{})] {
+                            if (video_) video_->add(picture);
+                            // A view would name the source, which a blurred picture must not, and cannot name
+                            // a frame.
+                            if (!video_ && !name.empty())
+                              renderer_.write_picture(name, picture, has_view ? &scene : nullptr);
+                            for (const auto& [path, box] : crops)
+                              write_file(path, encode_image(cropped(*scene.photo, box), path, "", 1));
+                          });
     if (scene.size.area() > kMostOverlappedPixels) wait_for_writing();
   }
 
   void wait_for_writing() {
-    if (writing_.valid()) writing_.get();
+    try {
+      if (writing_.valid()) writing_.get();
+    } catch (const InputError& error) {
+      if (video_) throw;
+      complain(inputs_[writing_input_], error.what());
+    }
   }
 
   void close_video() {
@@ -224,7 +235,7 @@ class Batch {
   Feed feed_;
   ProgressBar progress_;
   std::optional<VideoWriter> video_;
-  size_t video_input_ = 0;
+  size_t writing_input_ = 0;
   std::future<void> writing_;  // last, so that it is waited for first
 };
 
@@ -239,7 +250,7 @@ int run_batch(const Options& options, const HeadlessSetting& setting) {
   for (const fs::path& other : others)
     warn(fmt::format("passing over '{}', which is no picture", other.string()));
   // A view from the window is of one photo among those that were open.
-  const bool is_chosen = options.photos.empty() && options.file_resolution && inputs.size() > 1;
+  const bool is_chosen = options.photos.empty() && is_png(read_start(options.input, 16));
   if (is_chosen || options.params.number("index") > 0)
     inputs = {inputs[static_cast<size_t>(options.params.number("index")) % inputs.size()]};
   const bool is_single = inputs.size() == 1 && (named.empty() || inputs == named || is_chosen ||
@@ -247,13 +258,13 @@ int run_batch(const Options& options, const HeadlessSetting& setting) {
 
   // A camera has no end. The first Ctrl+C finishes the files, and a second ends hatviz at once.
   struct sigaction action {};
-  action.sa_handler = [](int /*number*/) { is_interrupted = true; };
+  action.sa_handler = [](int number) { interruption = number; };
   action.sa_flags = static_cast<int>(SA_RESTART | SA_RESETHAND);
-  sigaction(SIGINT, &action, nullptr);
+  for (const int number : {SIGINT, SIGTERM}) sigaction(number, &action, nullptr);
   const int status = Batch(options, setting, inputs, is_single).run();
-  if (is_interrupted) {
+  if (interruption != 0) {
     std::fflush(nullptr);
-    std::raise(SIGINT);
+    std::raise(interruption);
   }
   return status;
 }

@@ -4,6 +4,7 @@
 
 #include "app/headless/output_name.hpp"
 #include "app/io/image.hpp"
+#include "app/io/png.hpp"
 #include "app/io/video.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
@@ -15,6 +16,18 @@ namespace {
 std::string identity_of(const fs::path& path) {
   std::error_code error;
   return to_lower(fs::weakly_canonical(fs::absolute(path, error), error).string());
+}
+
+/// Whether a file of this name would be lost, and not merely an earlier run's picture.
+bool is_someone_elses(const fs::path& path) {
+  std::error_code error;
+  if (!fs::is_regular_file(path, error)) return false;
+  const std::string start = read_start(path, 1 << 16);
+  try {
+    return !is_png(start) || !find_png_text(start);
+  } catch (const InputError&) {
+    return true;
+  }
 }
 
 std::string stem_of(const fs::path& input) {
@@ -39,11 +52,14 @@ BatchNames::BatchNames(const Options& options, std::span<const fs::path> inputs,
   if (!options.input.empty() && output.empty()) taken_.insert(identity_of(options.input));
   if (options.json == "-" && options.csv == "-")
     throw InputError("--json and --csv cannot both have standard output");
+  if (is_folder_ && !output.empty()) make_folder(output);
+  if (!options.crops.empty()) make_folder(options.crops);
+  if (!options.dump.empty()) claim_exactly(options.dump / "hits.npy", "--dump");
   if (options.json != "-") claim_exactly(options.json, "--json");
   if (options.csv != "-") claim_exactly(options.csv, "--csv");
-  if (!options.crops.empty()) make_folder(options.crops);
+
   if (is_folder_ || output.empty()) return;
-  if (!has_video_extension(output)) require_image_extension(output);
+  if (!has_video_extension(output) || is_numbered_) require_image_extension(output);
   require_writable(output_name(options.output, 0));
   if (is_single && !is_numbered_) claim_exactly(output, "--output");
 }
@@ -58,9 +74,11 @@ void BatchNames::claim_exactly(const fs::path& path, const char* flag) {
   require_writable(path);
 }
 
-fs::path BatchNames::claim(const fs::path& wanted) {
+fs::path BatchNames::claim(const fs::path& wanted, bool is_made_up) {
   fs::path path = wanted;
-  for (int n = 2; inputs_.contains(identity_of(path)) || !taken_.insert(identity_of(path)).second; ++n)
+  for (int n = 2; inputs_.contains(identity_of(path)) || (is_made_up && is_someone_elses(path)) ||
+                  !taken_.insert(identity_of(path)).second;
+       ++n)
     path =
         wanted.parent_path() / fmt::format("{}-{}{}", wanted.stem().string(), n, wanted.extension().string());
   return path;
@@ -68,9 +86,9 @@ fs::path BatchNames::claim(const fs::path& wanted) {
 
 fs::path BatchNames::next(const fs::path& input, bool is_video) {
   std::error_code error;
-  const fs::path output = options_.output;
+  fs::path output = options_.output;
   if (fs::is_other(output, error)) return output == "/dev/null" ? fs::path() : output;
-  if (is_numbered_) return claim(output_name(options_.output, count_++));
+  if (is_numbered_) return claim(output_name(options_.output, count_++), false);
   const bool is_suited = !output.empty() && !is_folder_ && has_video_extension(output) == is_video;
   const std::string extension = is_suited ? output.extension().string() : is_video ? ".mp4" : ".png";
   if (is_folder_) {
@@ -78,7 +96,7 @@ fs::path BatchNames::next(const fs::path& input, bool is_video) {
     make_folder(folder);
     return claim(folder / (stem_of(input) + extension));
   }
-  if (output.empty()) return claim(std::string(options_.example->name) + extension);
+  if (output.empty()) return claim(std::string(options_.example->name) + extension, false);
   if (!is_single_)
     return claim(output.parent_path() / (output.stem().string() + "-" + stem_of(input) + extension));
   if (is_suited) return output;

@@ -21,7 +21,8 @@ class BatchNames {
   fs::path next_crop(const fs::path& input, int64_t frame, size_t number);
 
  private:
-  fs::path claim(const fs::path& wanted);
+  /// A name that is made from an input's replaces only a picture that hatviz wrote.
+  fs::path claim(const fs::path& wanted, bool is_made_up = true);
   void claim_exactly(const fs::path& path, const char* flag);
 
   const Options& options_;

@@ -46,7 +46,7 @@ void require_outputs_writable(const Options& options) {
     make_folder(options.dump);  // first: the other outputs may be in it
     require_writable(options.dump / "array.npy");
   }
-  require_json_writable(options);
+  if (!is_batch(options)) require_json_writable(options);
   if (!options.save.empty()) {
     if (options.example->require_saveable == nullptr)
       throw InputError(fmt::format("{} has nothing to --save", options.example->name));
@@ -92,7 +92,7 @@ int run_headless(const Options& options, const HeadlessSetting& setting) {
     const std::string name = output_name(output_pattern(options), frame);
     if (name.empty()) continue;
     renderer.write_picture(name, options.ui ? setting.capture_window(options, scene) : renderer.picture(),
-                           scene);
+                           &scene);
     renderer.report.outputs.push_back(name);
   }
   renderer.measure();

@@ -91,10 +91,12 @@ void HeadlessRenderer::write_state() {
   report.outputs.push_back(options_.save);
 }
 
-void HeadlessRenderer::write_picture(const fs::path& name, const Image& image, const Scene& scene) const {
+void HeadlessRenderer::write_picture(const fs::path& name, const Image& image, const Scene* scene) const {
   const int threads = options_.device.threads > 0 ? options_.device.threads : usable_threads();
   write_file(name, encode_image(image, name,
-                                to_text(SavedView{options_.example, scene.params, scene.size, scene.time}),
+                                scene != nullptr ? to_text(SavedView{options_.example, scene->params,
+                                                                     scene->size, scene->time})
+                                                 : "",
                                 threads));
 }
 

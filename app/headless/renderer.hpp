@@ -21,8 +21,8 @@ class HeadlessRenderer {
   void measure();
   /// Of the last picture: writes what --dump and --save ask for.
   void write_state();
-  /// In the format of its name, with the scene in it. Any thread may call this.
-  void write_picture(const fs::path& name, const Image& image, const Scene& scene) const;
+  /// In the format of its name, with the scene in it unless that is null. Any thread may call this.
+  void write_picture(const fs::path& name, const Image& image, const Scene* scene) const;
 
   Report report;
 

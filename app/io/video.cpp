@@ -53,8 +53,8 @@ VideoReader::VideoReader(const fs::path& path) : path_(path) {
     probe.finish();
     ffmpeg_.emplace(joined({{"ffmpeg", "-v", "error", "-nostdin"},
                             input_arguments(path),
-                            {"-map", "0:v:0", "-vsync", "passthrough", "-f", "image2pipe", "-c:v", "pam",
-                             "-pix_fmt", "rgba", "-"}}),
+                            {"-map", "0:v:0", "-vf", "scale=iw*sar:ih", "-vsync", "passthrough", "-f",
+                             "image2pipe", "-c:v", "pam", "-pix_fmt", "rgba", "-"}}),
                     ChildProcess::Pipe::from_it);
   } catch (const InputError& error) {
     fail(fmt::format("{}. It comes with ffmpeg", error.what()));
@@ -99,9 +99,27 @@ VideoWriter::VideoWriter(fs::path path, Size size, const std::string& rate)
              fmt::format(".hatviz-{}{}", getpid(), to_lower(path_.extension().string()))),
       size_(size) {
   require_writable(path_);
-  ffmpeg_.emplace(Words{"ffmpeg", "-v", "error", "-y", "-f", "rawvideo", "-pix_fmt", "rgba", "-s",
-                        fmt::format("{}x{}", size.width, size.height), "-r", rate, "-i", "-", "-vf",
-                        "pad=ceil(iw/2)*2:ceil(ih/2)*2", "-pix_fmt", "yuv420p", "file:" + draft_.string()},
+  ffmpeg_.emplace(Words{"ffmpeg",
+                        "-v",
+                        "error",
+                        "-y",
+                        "-f",
+                        "rawvideo",
+                        "-pix_fmt",
+                        "rgba",
+                        "-s",
+                        fmt::format("{}x{}", size.width, size.height),
+                        "-r",
+                        rate,
+                        "-i",
+                        "-",
+                        "-vf",
+                        "pad=ceil(iw/2)*2:ceil(ih/2)*2,scale=out_color_matrix=bt709",
+                        "-colorspace",
+                        "bt709",
+                        "-pix_fmt",
+                        "yuv420p",
+                        "file:" + draft_.string()},
                   ChildProcess::Pipe::to_it);
 }
 

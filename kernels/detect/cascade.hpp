@@ -17,6 +17,7 @@ struct Box {
   int width = 0;
   int height = 0;
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): the comparison with 0 that the compiler writes
   auto operator<=>(const Box&) const = default;
 };
 

@@ -11,6 +11,7 @@ struct Detection {
   Box box;
   int neighbours = 1;  ///< the hits that it was made from
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): the comparison with 0 that the compiler writes
   auto operator<=>(const Detection&) const = default;
 };
 

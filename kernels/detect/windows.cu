@@ -1,5 +1,5 @@
 // A thread for each window. `reached` has a byte at each window's place in the tables: the stages that it
-// passed, or FLAT. REAL is double, or float on a device that has none.
+// passed, or FLAT. REAL is double, or float on a device that has none, and SQRT is its root.
 #include "kernels/detect/window.h"
 
 #define FLAT 255
@@ -14,7 +14,7 @@ static inline __device__ float contrast_at(GLOBAL const unsigned* at, struct Det
                                 squares[model.inner[3]]) -
                         sum * sum;
   if (variance < 99 * area * area) return 0.0F;
-  const float contrast = (float)((REAL)1 / sqrt((REAL)variance));
+  const float contrast = (float)((REAL)1 / SQRT((REAL)variance));
   return (REAL)area * contrast < (REAL)1 / 10 ? contrast : 0.0F;
 }
 

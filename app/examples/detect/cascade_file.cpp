@@ -143,6 +143,8 @@ class CascadeReader {
   /// A child comes after its parent, so a walk always ends.
   int child_index(Element element, double value, size_t parent, size_t nodes) const {
     const auto last = static_cast<double>(nodes);
+    if (value > 0 && parent + 1 == nodes)
+      fail(element, fmt::format("has {} for a child node, and no node follows this one", value));
     return value > 0 ? whole(element, value, static_cast<double>(parent) + 1, last - 1, "a child node")
                      : -whole(element, -value + 0.0, 0, last, "a leaf");
   }

@@ -11,7 +11,7 @@
 namespace hatviz::shade {
 namespace {
 
-using Kind = Binding::Kind;
+using Input = Binding::Kind;
 
 constexpr std::array kFilterNames{"nearest", "linear", "mipmap"};
 constexpr std::array kKindNames{"", "self", "keyboard", "picture", "cube", "volume", "video", "audio"};
@@ -32,17 +32,17 @@ std::string_view take_options(std::string_view text, Binding& binding) {
 bool take_source(std::string_view source, Binding& binding) {
   const std::string lower = to_lower(source);
   if (const auto slot = slot_named(source); slot && slot != kImage) {
-    binding.kind = Kind::pass;
+    binding.kind = Input::pass;
     binding.slot = *slot;
   } else if (lower == "self" || lower == "keyboard") {
-    binding.kind = lower == "self" ? Kind::self : Kind::keyboard;
+    binding.kind = lower == "self" ? Input::self : Input::keyboard;
   } else {
     binding.file = source;
     const std::string extension = fs::path(lower).extension().string();
-    if (binding.kind != Kind::picture) return false;
-    if (extension == ".bin") binding.kind = Kind::volume;
-    if (is_among(extension, ".mp4 .webm .ogv .mov .mkv")) binding.kind = Kind::video;
-    if (is_among(extension, ".mp3 .ogg .wav .flac")) binding.kind = Kind::audio;
+    if (binding.kind != Input::picture) return false;
+    if (extension == ".bin") binding.kind = Input::volume;
+    if (is_among(extension, ".mp4 .webm .ogv .mov .mkv")) binding.kind = Input::video;
+    if (is_among(extension, ".mp3 .ogg .wav .flac")) binding.kind = Input::audio;
     return false;
   }
   return true;
@@ -73,13 +73,13 @@ std::optional<Slot> slot_named(std::string_view name) {
   return std::nullopt;
 }
 
-std::optional<Kind> kind_named(std::string_view name) {
-  if (name == "keyboard") return Kind::keyboard;
-  if (name == "volume") return Kind::volume;
-  if (is_among(name, "picture texture")) return Kind::picture;
-  if (is_among(name, "cube cubemap")) return Kind::cube;
-  if (is_among(name, "video webcam")) return Kind::video;
-  if (is_among(name, "audio music musicstream mic")) return Kind::audio;
+std::optional<Input> kind_named(std::string_view name) {
+  if (name == "keyboard") return Input::keyboard;
+  if (name == "volume") return Input::volume;
+  if (is_among(name, "picture texture")) return Input::picture;
+  if (is_among(name, "cube cubemap")) return Input::cube;
+  if (is_among(name, "video webcam")) return Input::video;
+  if (is_among(name, "audio music musicstream mic")) return Input::audio;
   return std::nullopt;
 }
 
@@ -91,7 +91,7 @@ bool apply_option(Binding& binding, std::string_view word) {
     binding.repeats = word == "repeat";
   } else if (word == "flip" || word == "no-flip") {
     binding.flips = word == "flip";
-  } else if (const auto kind = kind_named(word); kind && kind != Kind::keyboard) {
+  } else if (const auto kind = kind_named(word); kind && kind != Input::keyboard) {
     binding.kind = *kind;
   } else {
     return false;
@@ -103,7 +103,7 @@ Binding parse_binding(std::string_view text, const Where& where) {
   Binding binding{.where = where};
   const std::string_view source = take_options(text, binding);
   const std::string extension = fs::path(source).extension().string();
-  const bool is_file = binding.kind != Kind::picture ||
+  const bool is_file = binding.kind != Input::picture ||
                        (extension.size() > 1 && extension.find_first_of(", ") == std::string::npos);
   if (take_source(source, binding) || is_file) return binding;
   throw SourceError(
@@ -114,7 +114,7 @@ Binding parse_binding(std::string_view text, const Where& where) {
 Binding parse_flag_binding(const std::string& text, const std::optional<Binding>& replaced,
                            const Where& where) {
   Binding binding = replaced.value_or(Binding{});
-  if (binding.kind != Kind::cube && binding.kind != Kind::volume) binding.kind = Kind::picture;
+  if (binding.kind != Input::cube && binding.kind != Input::volume) binding.kind = Input::picture;
   binding.is_from_flag = true;
   binding.where = where;
   take_source(take_options(text, binding), binding);
@@ -131,35 +131,36 @@ std::string with_absolute_file(const std::string& text) {
 }
 
 std::string to_text(const Binding& binding) {
-  if (binding.kind == Kind::keyboard) return "keyboard";
-  std::string text = binding.kind == Kind::pass
+  if (binding.kind == Input::keyboard) return "keyboard";
+  std::string text = binding.kind == Input::pass
                          ? kSlotTitles.at(binding.slot)
                          : binding.file + ", " + kKindNames.at(static_cast<size_t>(binding.kind));
   std::replace(text.begin(), text.end(), '\n', ' ');
   if (binding.filter) text += fmt::format(", {}", kFilterNames.at(static_cast<size_t>(*binding.filter)));
   if (binding.repeats) text += *binding.repeats ? ", repeat" : ", clamp";
-  if (binding.flips && binding.kind != Kind::pass) text += *binding.flips ? ", flip" : ", no-flip";
+  if (binding.flips && binding.kind != Input::pass) text += *binding.flips ? ", flip" : ", no-flip";
   return text;
 }
 
 Channel MediaLibrary::connect(const Binding& binding, bool is_written) {
-  if (binding.kind == Kind::keyboard) return {.source = Channel::Source::keyboard, .filter = Filter::nearest};
+  if (binding.kind == Input::keyboard)
+    return {.source = Channel::Source::keyboard, .filter = Filter::nearest};
   const bool is_still =
-      binding.kind == Kind::picture || binding.kind == Kind::cube || binding.kind == Kind::volume;
+      binding.kind == Input::picture || binding.kind == Input::cube || binding.kind == Input::volume;
   Channel channel{.source = Channel::Source::media,
                   .filter = binding.filter.value_or(is_still ? Filter::mipmap : Filter::linear),
                   .repeats = binding.repeats.value_or(is_still),
-                  .plays = binding.kind == Kind::video || binding.kind == Kind::audio};
-  if (binding.kind == Kind::pass && is_written) {
+                  .plays = binding.kind == Input::video || binding.kind == Input::audio};
+  if (binding.kind == Input::pass && is_written) {
     channel.source = Channel::Source::pass;
     channel.slot = binding.slot;
-  } else if (binding.kind == Kind::pass) {
+  } else if (binding.kind == Input::pass) {
     const Extent extent = binding.slot == kCubeA ? Extent{Shape::cube, 1, 1, 6} : Extent{};
     channel.media = std::make_shared<const Media>(Media{extent, 1, std::vector<uint32_t>(extent.texels())});
   } else {
-    const bool is_picture = binding.kind == Kind::picture || binding.kind == Kind::video;
+    const bool is_picture = binding.kind == Input::picture || binding.kind == Input::video;
     channel.media =
-        media_for(binding, (is_picture || binding.kind == Kind::cube) && binding.flips.value_or(is_picture),
+        media_for(binding, (is_picture || binding.kind == Input::cube) && binding.flips.value_or(is_picture),
                   channel.filter == Filter::mipmap);
   }
   return channel;
@@ -168,7 +169,7 @@ Channel MediaLibrary::connect(const Binding& binding, bool is_written) {
 // The site's paths begin with '/'. They are tried within each folder, whole and then by name alone.
 std::optional<fs::path> MediaLibrary::find(const Binding& binding) {
   const std::string name = "'" + printable(binding.file, 300) + "'";
-  if (binding.kind == Kind::video || binding.kind == Kind::audio) {
+  if (binding.kind == Input::video || binding.kind == Input::audio) {
     document_.warn(fmt::format("the {} {} is not played, so a stand-in takes its place",
                                kKindNames.at(static_cast<size_t>(binding.kind)), name));
     return std::nullopt;
@@ -178,7 +179,7 @@ std::optional<fs::path> MediaLibrary::find(const Binding& binding) {
   bool leads_outside = false;
   for (const fs::path& folder : folders_) {
     for (const fs::path& relative : {asked, asked.filename()}) {
-      const auto path = folder.empty() || asked.empty() ? std::nullopt : path_within(folder, relative);
+      auto path = folder.empty() || asked.empty() ? std::nullopt : path_within(folder, relative);
       leads_outside |= !folder.empty() && !path;
       if (!path) continue;
       document_.watch(*path);
@@ -196,7 +197,7 @@ std::optional<fs::path> MediaLibrary::find(const Binding& binding) {
 std::shared_ptr<const Media> MediaLibrary::media_for(const Binding& binding, bool flips, bool has_mipmaps) {
   std::vector<fs::path> files;
   if (const auto path = find(binding)) files.push_back(*path);
-  for (int face = 1; binding.kind == Kind::cube && !files.empty() && face < 6; ++face) {
+  for (int face = 1; binding.kind == Input::cube && !files.empty() && face < 6; ++face) {
     const auto path = path_within(files[0].parent_path(), fmt::format("{}_{}{}", files[0].stem().string(),
                                                                       face, files[0].extension().string()));
     if (std::error_code error; path && fs::is_regular_file(*path, error)) files.push_back(*path);
@@ -208,12 +209,12 @@ std::shared_ptr<const Media> MediaLibrary::media_for(const Binding& binding, boo
     key += fmt::format(" {} {}", file.string(), FileState(file).digest);
   }
   return shared_media(key, [&] {
-    const Shape shape = binding.kind == Kind::cube     ? Shape::cube
-                        : binding.kind == Kind::volume ? Shape::volume
-                                                       : Shape::flat;
-    Media media = !files.empty()                ? load_media(files, shape)
-                  : binding.kind == Kind::audio ? audio_stand_in()
-                                                : stand_in(binding.file, shape);
+    const Shape shape = binding.kind == Input::cube     ? Shape::cube
+                        : binding.kind == Input::volume ? Shape::volume
+                                                        : Shape::flat;
+    Media media = !files.empty()                 ? load_media(files, shape)
+                  : binding.kind == Input::audio ? audio_stand_in()
+                                                 : stand_in(binding.file, shape);
     if (flips) flip_rows(media);
     if (has_mipmaps) add_mipmaps(media);
     return media;

@@ -215,7 +215,7 @@ std::vector<PassSource> read_files(const Request& request, Document& document) {
 }
 
 std::string find_in_gallery(std::string_view name) {
-  const std::string stem = to_lower(name);
+  std::string stem = to_lower(name);
   if (embedded::gallery().contains(stem + "/image.glsl")) return stem;
   for (const char* extension : {".glsl", ".cu"}) {
     if (stem.find('/') == std::string::npos && embedded::gallery().contains(stem + extension))

@@ -156,6 +156,18 @@ TEST_F(DetectProgram, ABatchGoesOnPastBadFilesAndKeepsEveryInput) {
   EXPECT_EQ(contents_of(folder / "b/me.png"), portrait);
 }
 
+TEST_F(DetectProgram, LosesNoStrangersFileAndNoBoxesAndHidesABlurredSource) {
+  make_folder(folder / "out/b.png");
+  for (const char* name : {"a.jpg", "b.jpg", "out/a.png"}) write_file(folder / name, portrait);
+  const Outcome outcome = hatviz("b.jpg a.jpg --blur --output out --crops new --csv new/boxes.csv");
+  EXPECT_EQ(outcome.status, 2);
+  EXPECT_THAT(outcome.err, HasSubstr("out/b.png"));
+  EXPECT_EQ(contents_of(folder / "out/a.png"), portrait);
+  EXPECT_FALSE(find_png_text(contents_of(folder / "out/a-2.png")));
+  EXPECT_THAT(contents_of(folder / "new/boxes.csv"),
+              AllOf(HasSubstr("a.jpg,0,155"), HasSubstr("b.jpg,0,155")));
+}
+
 TEST_F(DetectProgram, ItsPictureReopensAsAViewOrIsAPhoto) {
   EXPECT_THAT(hatviz("detect --blur --check").out, HasSubstr("check passed"));
   EXPECT_EQ(hatviz("detect.png --output again.png").status, 0);
