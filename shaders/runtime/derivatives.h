@@ -8,7 +8,8 @@
 
 typedef struct {
   unsigned key;
-  unsigned lanes;  // a bit for each that has written
+  unsigned short lanes;  // a bit for each that has written
+  unsigned short order;  // among the entries that its first writer made
   float values[4];
 } Entry;
 
@@ -20,6 +21,7 @@ typedef struct {
   unsigned lane;
   Entry* tape;
   int tape_changed;
+  int entries_made;
 } Context;
 
 typedef struct {
@@ -48,6 +50,7 @@ HV_INLINE Slope hv_slope(Context* c, unsigned key, float value) {
     const unsigned lane = c->lane;
     if ((entry->lanes >> lane & 1U) == 0 || __float_as_uint(entry->values[lane]) != __float_as_uint(value))
       c->tape_changed = 1;
+    if (entry->lanes == 0) entry->order = (unsigned short)c->entries_made++;
     entry->key = key;
     entry->lanes |= 1U << lane;
     entry->values[lane] = value;

@@ -39,7 +39,7 @@ KERNEL void HV_NAME(GLOBAL unsigned* __restrict__ target, GLOBAL const unsigned*
   const int bottom = frame.first_row + span * row;
   if ((left & ~1) >= frame.width || (bottom & ~1) >= frame.height) return;  // quads stay whole
 
-  Context c = {frame.loop_budget, 0, status, frame.pass_mark, t % 32, 0, 0};
+  Context c = {frame.loop_budget, 0, status, frame.pass_mark, t % 32, 0, 0, 0};
 #if HV_TAPE
   Entry tape[HV_TAPE];
   for (int k = 0; k < HV_TAPE; ++k) tape[k].lanes = 0;
@@ -50,12 +50,17 @@ KERNEL void HV_NAME(GLOBAL unsigned* __restrict__ target, GLOBAL const unsigned*
     if (run % 4 == 0) c.tape_changed = 0;
     c.lane = run % 4;
     c.discarded = 0;
+    c.entries_made = 0;
     // In the first round slopes are still 0, and a loop that steps by one would not end. That is no fault.
     c.loop_budget = run < 4 ? min(frame.loop_budget, 4096) : frame.loop_budget;
     c.pass_mark = run < 4 ? 0 : frame.pass_mark;
     colours[run % 4] = hv_pixel(&c, frame.uniforms, &channel0, &channel1, &channel2, &channel3,
                                 (float)(left + run % 2) + 0.5F, (float)(bottom + run % 4 / 2) + 0.5F);
     discarded[run % 4] = c.discarded;
+    // Such a loop must not keep the whole tape for trips that will never be made again.
+    for (int k = 0; run < 4 && c.loop_budget < 0 && k < HV_TAPE; ++k) {
+      if (tape[k].lanes == 1U << run && tape[k].order >= HV_TAPE / 16 + 4) tape[k].lanes = 0;
+    }
   }
   for (int k = 0; k < 4; ++k)
     hv_store(target, &frame, left + k % 2, bottom + k / 2, colours[k], discarded[k]);
