@@ -145,7 +145,6 @@ class GlPlayer final : public Player {
   struct Held {
     gl::Name vertices = gl::make_vertex_array();
     gl::Name framebuffer = make_gl_framebuffer();
-    gl::Name drawn = make_gl_query();
     gl::Name show_program = gl::make_program(embedded::cover_vert(), embedded::show_frag());
     gl::Name keyboard = make_gl_texture(kKeyboardExtent, 1, GL_RGBA8, nullptr);
     std::vector<gl::Name> programs;
@@ -207,10 +206,13 @@ class GlPlayer final : public Player {
 
   /// llvmpipe compiles a shader again for each change of state, counting among them, so there it always
   /// counts.
-  void cover() const {
-    if (cuts_loops_) glBeginQuery(GL_ANY_SAMPLES_PASSED, held_->drawn.get());
+  /// Each draw gets its own query: one that is used again can give the count of the draw before.
+  gl::Name cover() const {
+    gl::Name drawn = make_gl_query();
+    if (cuts_loops_) glBeginQuery(GL_ANY_SAMPLES_PASSED, drawn.get());
     glDrawArrays(GL_TRIANGLES, 0, 3);
     if (cuts_loops_) glEndQuery(GL_ANY_SAMPLES_PASSED);
+    return drawn;
   }
 
   static void clear(float alpha) {
@@ -282,8 +284,7 @@ class GlPlayer final : public Player {
     GLuint was_cut = 0;
     for (int strip = 0; strip < kStrips && was_cut == 0; ++strip) {
       glScissor(0, band.size.height * (2 * strip + 1) / (2 * kStrips), band.size.width, 1);
-      cover();
-      glGetQueryObjectuiv(held_->drawn.get(), GL_QUERY_RESULT, &was_cut);
+      glGetQueryObjectuiv(cover().get(), GL_QUERY_RESULT, &was_cut);
     }
     glUniform1i(location, 0);
     if (was_cut == 0) return;

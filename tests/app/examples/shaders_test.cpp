@@ -53,6 +53,10 @@ TEST_F(ShaderProgram, FeedbackCatchesUpAndIsNotAdvancedByTiming) {
   EXPECT_EQ(decode_image(contents_of(folder / "2.png")).pixels[0], 0xFF030303);
 }
 
+TEST_F(ShaderProgram, ShortLoopsInSeveralPassesGetNoWarning) {
+  EXPECT_EQ(hatviz("--headless shaders ink --backend gl --resolution 320x180 --steps 130").err, "");
+}
+
 TEST_F(ShaderProgram, NamesTheBackEndsThatWork) {
   for (const auto& [words, able] : {std::pair("shaders --backend cpu", "cuda, gl, opencl"),
                                     {"shaders roots --backend gl", "cuda, opencl"},
