@@ -105,7 +105,7 @@ std::vector<BackendSurvey> survey_backends() {
     BackendSurvey& survey = surveys.emplace_back(BackendSurvey{std::string(backend.name)});
     try {
       survey.devices = backend.list();
-    } catch (const BackendError& error) {
+    } catch (const std::exception& error) {
       survey.problem = error.what();
     }
   }

@@ -3,6 +3,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "support/background.hpp"
 #include "support/error.hpp"
 
 namespace hatviz {
@@ -30,6 +31,10 @@ void yield_to_input() {
 Worker::Worker(std::function<void()> wake) : wake_(std::move(wake)), thread_([this] { run(); }) {}
 
 Worker::~Worker() {
+  {
+    const Lock lock(address_->mutex);
+    address_->worker = nullptr;
+  }
   update([this] { stopping_ = true; });
   thread_.join();
 }
@@ -56,8 +61,13 @@ void Worker::open(DeviceRequest request, std::vector<DisplayDevice> display) {
   update([&] { errands_.emplace_back(std::move(errand)); });
 }
 
+// A survey starts every driver on the machine. One of them may take seconds, or hang.
 void Worker::survey() {
-  update([this] { errands_.emplace_back([] { return news::Surveyed{survey_backends()}; }); });
+  run_in_background([address = address_] {
+    news::Surveyed surveyed{survey_backends()};
+    const Lock lock(address->mutex);
+    if (address->worker != nullptr) address->worker->post(std::move(surveyed));
+  });
 }
 
 void Worker::order(Canvas canvas, std::optional<Order> order) {

@@ -66,7 +66,7 @@ using News = std::variant<news::Opened, news::Surveyed, news::Drawn, news::Advan
 /// Every member is for the GL thread, and returns at once.
 class Worker {
  public:
-  /// `wake` is called on the worker's thread whenever there is news.
+  /// `wake` is called on another thread whenever there is news.
   explicit Worker(std::function<void()> wake);
   Worker(const Worker&) = delete;
   Worker& operator=(const Worker&) = delete;
@@ -103,6 +103,13 @@ class Worker {
     bool has_shown = false;
     bool done = true;
   };
+  /// For a thread that may outlive the worker.
+  struct Address {
+    explicit Address(Worker* owner) : worker(owner) {}
+
+    std::mutex mutex;
+    Worker* worker;
+  };
   using Lock = std::unique_lock<std::mutex>;
 
   void run();
@@ -118,6 +125,7 @@ class Worker {
   void update(const Change& change);
 
   std::function<void()> wake_;
+  std::shared_ptr<Address> address_ = std::make_shared<Address>(this);
   std::array<Job, kCanvasCount> jobs_;  ///< the worker's alone
 
   std::mutex mutex_;  ///< guards the rest

@@ -1,4 +1,6 @@
 // The real window over time: resting, resizing, animating and ending.
+#include <sys/stat.h>
+
 #include <random>
 
 #include "support/stopwatch.hpp"
@@ -69,8 +71,11 @@ TEST_F(WindowLife, AnimationKeepsToTheCapAndPauses) {
 
 TEST_F(ThreadedWindow, SurvivesAStormOfResizesAndSwitches) {
   const std::string other = why_missing("emu").empty() ? "emu" : "cpu";
+  // The list of back ends would start PoCL and a second Mesa, whose threads ThreadSanitizer cannot follow.
+  const TempFolder no_drivers;
   WindowDriver window =
-      start({"--backend=cpu", "--resolution=500x400", "--re=-0.7453", "--im=0.1127", "--zoom=400"});
+      start({"--backend=cpu", "--resolution=500x400", "--re=-0.7453", "--im=0.1127", "--zoom=400"},
+            {{"OCL_ICD_VENDORS", no_drivers.path()}, {"__EGL_VENDOR_LIBRARY_DIRS", no_drivers.path()}});
   const Params params = window.scene().params;
   window.click("Device");
   std::mt19937 random(11);
@@ -95,6 +100,18 @@ TEST_F(ThreadedWindow, SurvivesAStormOfResizesAndSwitches) {
   window.press("s");
   EXPECT_EQ(window.quit(), 0);
   EXPECT_THAT(window.process().err(), IsEmpty());
+}
+
+TEST_F(WindowLife, ADriverThatHangsInTheSurveyStopsNothing) {
+  const TempFolder vendors;
+  ASSERT_EQ(mkfifo((vendors / "stuck.icd").c_str(), 0600), 0);  // the loader waits for ever to read it
+  WindowDriver window =
+      start({"--backend=cpu", "--resolution=500x400"}, {{"OCL_ICD_VENDORS", vendors / "stuck.icd"}});
+  const Json before = window.wait_until_still();
+  window.click("Device");
+  window.choose("backend", "cpu");
+  EXPECT_GT(window.wait_until_still()["pictures"], before["pictures"]);
+  EXPECT_EQ(window.quit(), 0);
 }
 
 TEST_F(WindowLife, ASimulationPausesStepsAndOutlivesItsDevice) {
