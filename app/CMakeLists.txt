@@ -32,7 +32,7 @@ hatviz_library(hatviz_cli
           cli/option_table.cpp cli/report.cpp
   PUBLIC hatviz_io
   PRIVATE CLI11::CLI11)
-set_source_files_properties(cli/help.cpp PROPERTIES COMPILE_DEFINITIONS HATVIZ_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(hatviz_cli PRIVATE HATVIZ_VERSION="${PROJECT_VERSION}")
 
 hatviz_library(hatviz_headless
   SOURCES headless/batch.cpp headless/batch_names.cpp headless/headless.cpp headless/output_name.cpp headless/renderer.cpp

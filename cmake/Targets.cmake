@@ -15,12 +15,15 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
     $<$<VERSION_GREATER_EQUAL:$<CXX_COMPILER_VERSION>,13>:-Wno-dangling-reference>)  # false for any table look-up
 endif()
 if(HATVIZ_SANITIZE)
-  string(APPEND CMAKE_CXX_FLAGS " -O1")
-  target_compile_options(hatviz_flags INTERFACE
-    -g1 -fno-omit-frame-pointer -fsanitize=${HATVIZ_SANITIZE} -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS
-    -fno-sanitize=null,vptr  # these test every use of a member, which is slow to compile; a null one faults anyway
+  # The checks left out test every use of a pointer, which is slow to compile. What they find faults, or is found
+  # by ASan; alignment is checked in kernels, where a GPU insists on it. A target's own options come after these.
+  string(APPEND CMAKE_CXX_FLAGS " -O1 -g1 -fno-omit-frame-pointer -fsanitize=${HATVIZ_SANITIZE}"
+         " -fno-sanitize-recover=all -fno-sanitize=null,vptr,pointer-overflow,object-size,alignment")
+  if(HATVIZ_SANITIZE MATCHES undefined)
+    set(HATVIZ_SANITIZE_ALIGNMENT -fsanitize=alignment)
+  endif()
+  target_compile_options(hatviz_flags INTERFACE -D_GLIBCXX_ASSERTIONS
     $<$<CXX_COMPILER_ID:GNU>:-Wno-tsan>)  # Highway has a fence that only holds the compiler back
-  target_link_options(hatviz_flags INTERFACE -fsanitize=${HATVIZ_SANITIZE})
   add_library(hatviz_sanitizer_defaults OBJECT support/sanitizer_defaults.cpp)
   target_link_libraries(hatviz_flags INTERFACE hatviz_sanitizer_defaults $<TARGET_OBJECTS:hatviz_sanitizer_defaults>)
 endif()

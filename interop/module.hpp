@@ -34,7 +34,7 @@ struct KernelEntry {
   const char* name;
   std::vector<KernelParameter> parameters;
   void (*run_thread)(void* const* arguments);
-  void (*run_block)(void* const* arguments);  ///< every thread in turn: only right without barriers
+  void (*run_block)(void* const* arguments);  ///< every thread in turn; null if the module synchronises
   void* function = nullptr;                   ///< of a Program: the driver's handle
 };
 

@@ -1,8 +1,7 @@
 hatviz_library(hatviz_kernels
   SOURCES detect/band_simd.cpp detect/detector.cpp detect/draw.cpp detect/grouping.cpp detect/kernel_scanner.cpp
-          detect/plan.cpp detect/reference.cpp detect/simd_scanner.cpp
-          mandel/colour.cpp mandel/colour_simd.cpp mandel/escape.cpp mandel/escape_simd.cpp mandel/reference.cpp
-          mandel/yardstick.cpp
+          detect/simd_scanner.cpp
+          mandel/colour.cpp mandel/colour_simd.cpp mandel/escape.cpp mandel/yardstick.cpp
           nbody/compose_simd.cpp nbody/film.cpp nbody/forces_simd.cpp nbody/reference.cpp nbody/simulation.cpp nbody/tree.cpp
           peak/peak.cpp peak/peak_simd.cpp
   PUBLIC hatviz_interop
@@ -26,11 +25,12 @@ hatviz_kernel_module(hatviz_kernels peak_float peak/peak.cu DEFINES REAL=float)
 hatviz_kernel_module(hatviz_kernels peak_double peak/peak.cu DEFINES REAL=double FP64)
 
 # Counts are exact only if every multiply-add is rounded where the source says.
-set_source_files_properties(detect/plan.cpp detect/reference.cpp mandel/escape_simd.cpp mandel/reference.cpp
-  PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
+hatviz_part_of(hatviz_kernels exact -ffp-contract=off)
+target_sources(hatviz_kernels_exact PRIVATE detect/plan.cpp detect/reference.cpp mandel/escape_simd.cpp mandel/reference.cpp)
+target_link_libraries(hatviz_kernels_exact PRIVATE hatviz_kernels PkgConfig::HWY)
 set_source_files_properties(mandel/yardstick.cpp PROPERTIES
   COMPILE_OPTIONS "${HATVIZ_YARDSTICK_FLAGS};-ffp-contract=fast")
 # Highway includes these again for each instruction set.
-set_source_files_properties(detect/band_simd.cpp mandel/colour_simd.cpp nbody/compose_simd.cpp nbody/forces_simd.cpp
-  peak/peak_simd.cpp PROPERTIES
+set_source_files_properties(detect/band_simd.cpp mandel/colour_simd.cpp mandel/escape_simd.cpp nbody/compose_simd.cpp
+  nbody/forces_simd.cpp peak/peak_simd.cpp PROPERTIES
   SKIP_UNITY_BUILD_INCLUSION ON)

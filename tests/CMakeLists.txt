@@ -20,8 +20,10 @@ if(NOT HATVIZ_SANITIZE STREQUAL thread)
 endif()
 target_link_libraries(hatviz_tests PRIVATE
   hatviz_headless hatviz_kernels hatviz_shaders hatviz_window PkgConfig::HWY PkgConfig::STB X11::X11 GTest::gmock_main)
-target_compile_options(hatviz_tests PRIVATE -O0)  # the work is in the libraries, and this halves the build
-set_source_files_properties(kit/process.cpp PROPERTIES COMPILE_DEFINITIONS HATVIZ_PROGRAM="$<TARGET_FILE:hatviz>")
+# The work is in the libraries, and each of these halves the build.
+set(quick_to_compile -O0 -fno-sanitize=address,undefined)
+target_compile_options(hatviz_tests PRIVATE ${quick_to_compile})
+target_compile_definitions(hatviz_tests PRIVATE HATVIZ_PROGRAM="$<TARGET_FILE:hatviz>" HATVIZ_SANITIZED=$<BOOL:${HATVIZ_SANITIZE}>)
 set_source_files_properties(kit/virtual_display.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)  # Xlib's macros
 add_dependencies(hatviz_tests hatviz)
 hatviz_kernel_module(hatviz_tests dialect_specimens interop/dialect_specimens.cu)
@@ -32,9 +34,9 @@ if(HATVIZ_WITH_CUDA AND NOT HATVIZ_SANITIZE STREQUAL thread)
   add_library(hatviz_cuda_tests OBJECT
     interop/emu/driver_failures_test.cpp interop/emu/interop_rules_test.cpp interop/emu/kernel_faults_test.cpp)
   target_link_libraries(hatviz_cuda_tests PRIVATE hatviz_cuda hatviz_io GTest::gmock)
-  target_compile_options(hatviz_cuda_tests PRIVATE -O0)
+  target_compile_options(hatviz_cuda_tests PRIVATE ${quick_to_compile})
   hatviz_kernel_module(hatviz_cuda_tests faulty_specimens interop/emu/faulty_specimens.cu CUDA_ONLY)
-  target_sources(hatviz_tests PRIVATE $<TARGET_OBJECTS:hatviz_cuda_tests>)
+  target_link_libraries(hatviz_tests PRIVATE hatviz_cuda_tests)
 endif()
 
 gtest_discover_tests(hatviz_tests NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 180)

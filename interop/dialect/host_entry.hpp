@@ -10,18 +10,20 @@
 
 namespace hatviz::host {
 
-template <auto Function>
+/// A kernel that `Waits` at barriers is only ever run a thread at a time.
+template <auto Function, bool Waits>
 class Entry;
 
-template <class... Parameters, void (*Function)(Parameters...)>
-class Entry<Function> {
+template <class... Parameters, void (*Function)(Parameters...), bool Waits>
+class Entry<Function, Waits> {
  public:
   static KernelEntry named(const char* name) {
-    KernelEntry entry{name, {describe<Parameters>()...}, run_thread, run_block};
+    KernelEntry entry{name, {describe<Parameters>()...}, run_thread, nullptr};
+    if constexpr (!Waits) entry.run_block = run_block;
 #ifdef __x86_64__
     if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
       entry.run_thread = run_thread_avx2;
-      entry.run_block = run_block_avx2;
+      if constexpr (!Waits) entry.run_block = run_block_avx2;
     }
 #endif
     return entry;

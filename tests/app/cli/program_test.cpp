@@ -111,7 +111,7 @@ TEST_F(Program, ListsExamplesAndDevices) {
 }
 
 TEST_F(Program, BenchesADeviceAgainstItsFmaLoop) {
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#if HATVIZ_SANITIZED
   GTEST_SKIP() << "too slow under a sanitizer";
 #endif
   SKIP_WITHOUT("emu");

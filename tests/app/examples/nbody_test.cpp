@@ -32,7 +32,7 @@ class Nbody : public ::testing::Test {
 class NbodyAtLength : public Nbody {
  protected:
   void SetUp() override {
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#if HATVIZ_SANITIZED
     GTEST_SKIP() << "too slow under a sanitizer";
 #endif
   }
