@@ -6,6 +6,10 @@ hatviz_library(hatviz_example_interface
 # The only target that sees the kernels: front ends know examples through the interface alone.
 hatviz_library(hatviz_examples
   SOURCES examples/catalogue.cpp
+          examples/compute/array_file.cpp examples/compute/attention.cpp examples/compute/bench.cpp
+          examples/compute/compute.cpp examples/compute/fourier.cpp examples/compute/matmul.cpp examples/compute/peers.cpp
+          examples/compute/problem.cpp examples/compute/race.cpp examples/compute/runner.cpp examples/compute/sheet.cpp
+          examples/compute/vecadd.cpp examples/compute/workload.cpp
           examples/detect/bench.cpp examples/detect/cascade_file.cpp examples/detect/cascade_names.cpp
           examples/detect/detect.cpp examples/detect/overlay.cpp examples/detect/runner.cpp
           examples/mandel/bench.cpp examples/mandel/check.cpp examples/mandel/mandel.cpp examples/mandel/navigator.cpp
@@ -28,14 +32,15 @@ hatviz_library(hatviz_io
   PRIVATE PkgConfig::STB ZLIB::ZLIB)
 
 hatviz_library(hatviz_cli
-  SOURCES cli/arguments.cpp cli/bench_command.cpp cli/command_line.cpp cli/help.cpp cli/listings.cpp
-          cli/option_table.cpp cli/report.cpp
+  SOURCES cli/arguments.cpp cli/bench_command.cpp cli/command_line.cpp cli/help.cpp cli/ladder_report.cpp
+          cli/listings.cpp cli/option_table.cpp cli/report.cpp
   PUBLIC hatviz_io
   PRIVATE CLI11::CLI11)
 target_compile_definitions(hatviz_cli PRIVATE HATVIZ_VERSION="${PROJECT_VERSION}")
 
 hatviz_library(hatviz_headless
-  SOURCES headless/batch.cpp headless/batch_names.cpp headless/headless.cpp headless/output_name.cpp headless/renderer.cpp
+  SOURCES headless/batch.cpp headless/batch_names.cpp headless/headless.cpp headless/output_name.cpp
+          headless/progress_bar.cpp headless/renderer.cpp headless/terminal.cpp
   PUBLIC hatviz_cli)
 
 hatviz_library(hatviz_window
@@ -46,13 +51,14 @@ hatviz_library(hatviz_window
           window/gui/theme.cpp window/gui/widgets.cpp
           window/panels/canvas.cpp window/panels/controls.cpp window/panels/device.cpp window/panels/editor.cpp
           window/panels/examples.cpp window/panels/file_dialog.cpp window/panels/gallery.cpp
-          window/panels/help.cpp window/panels/layout.cpp window/panels/messages.cpp window/panels/parameters.cpp
+          window/panels/help.cpp window/panels/ladder.cpp window/panels/layout.cpp window/panels/messages.cpp
+          window/panels/parameters.cpp
           window/panels/timings.cpp window/panels/toolbar.cpp window/panels/traces.cpp
           window/platform/desktop_window.cpp window/platform/exit_watch.cpp
   PUBLIC hatviz_cli hatviz_display PkgConfig::IMGUI glfw
   PRIVATE PkgConfig::STB)
 target_compile_definitions(hatviz_window PUBLIC GLFW_INCLUDE_NONE)
-hatviz_embed(hatviz_window font_text "${HATVIZ_FONT_TEXT}")
+hatviz_embed(hatviz_examples font_text "${HATVIZ_FONT_TEXT}")  # also for captions in pictures
 hatviz_embed(hatviz_window font_strong "${HATVIZ_FONT_STRONG}")
 hatviz_embed(hatviz_examples font_mono "${HATVIZ_FONT_MONO}")  # also the stand-in for a shader's font texture
 

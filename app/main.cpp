@@ -20,12 +20,12 @@ namespace {
 /// A window that was asked for files or a check renders its last view once more, on the route that it showed.
 int report_on_closing(const Options& options) {
   const bool wanted = !options.output.empty() || !options.json.empty() || !options.dump.empty() ||
-                      !options.save.empty() || options.check;
+                      !options.save.empty() || !options.csv.empty() || options.check;
   return wanted ? run_headless(options, {true, capture_window}) : kExitDone;
 }
 
 int run_example(Options options) {
-  if (!options.headless) {
+  if (!options.headless && !options.is_for_terminal()) {
     const Desktop desktop;
     if (desktop.problem().empty()) {
       require_outputs_writable(options);

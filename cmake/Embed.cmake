@@ -1,3 +1,14 @@
+# The compiler does not list what .incbin reads, and a unity build drops a file's OBJECT_DEPENDS. So the source
+# includes an empty header that is touched whenever the embedded files change.
+function(hatviz_add_embedding target stem)
+  if(NOT EXISTS "${stem}_stamp.hpp")
+    file(TOUCH "${stem}_stamp.hpp")  # clang-tidy runs without a build
+  endif()
+  add_custom_command(OUTPUT "${stem}_stamp.hpp" COMMAND "${CMAKE_COMMAND}" -E touch "${stem}_stamp.hpp"
+                     DEPENDS ${ARGN} VERBATIM)
+  target_sources(${target} PRIVATE "${stem}.cpp" "${stem}_stamp.hpp")
+endfunction()
+
 # hatviz_embed(TARGET NAME FILE): compiles the file's bytes into the target, as
 # std::string_view hatviz::embedded::NAME() in "embedded/NAME.hpp".
 function(hatviz_embed target name file)
@@ -5,14 +16,13 @@ function(hatviz_embed target name file)
   set(stem "${HATVIZ_GENERATED}/embedded/${name}")
   configure_file("${PROJECT_SOURCE_DIR}/cmake/templates/embedded.hpp.in" "${stem}.hpp" @ONLY)
   configure_file("${PROJECT_SOURCE_DIR}/cmake/templates/embedded.cpp.in" "${stem}.cpp" @ONLY)
-  set_source_files_properties("${stem}.cpp" PROPERTIES OBJECT_DEPENDS "${file}")
-  target_sources(${target} PRIVATE "${stem}.cpp")
+  hatviz_add_embedding(${target} "${stem}" "${file}")
 endfunction()
 
 # hatviz_embed_folder(TARGET NAME FOLDER): likewise for every file under the folder, as a map from its relative
 # path to its bytes.
 function(hatviz_embed_folder target name folder)
-  cmake_path(ABSOLUTE_PATH folder)
+  file(REAL_PATH "${folder}" folder)
   file(GLOB_RECURSE files CONFIGURE_DEPENDS "${folder}/*")
   foreach(file IN LISTS files)
     cmake_path(RELATIVE_PATH file BASE_DIRECTORY "${folder}" OUTPUT_VARIABLE relative)
@@ -23,6 +33,5 @@ function(hatviz_embed_folder target name folder)
   set(stem "${HATVIZ_GENERATED}/embedded/${name}")
   configure_file("${PROJECT_SOURCE_DIR}/cmake/templates/embedded_folder.hpp.in" "${stem}.hpp" @ONLY)
   configure_file("${PROJECT_SOURCE_DIR}/cmake/templates/embedded_folder.cpp.in" "${stem}.cpp" @ONLY)
-  set_source_files_properties("${stem}.cpp" PROPERTIES OBJECT_DEPENDS "${files}")
-  target_sources(${target} PRIVATE "${stem}.cpp")
+  hatviz_add_embedding(${target} "${stem}" ${files})
 endfunction()

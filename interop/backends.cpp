@@ -170,6 +170,10 @@ std::string compile_for_cuda([[maybe_unused]] const ProgramSource& source,
 #endif
 }
 
+std::vector<std::string> toolkit_library_folders() {
+  return {"", HATVIZ_CUDA_INCLUDE "/../lib/", HATVIZ_CUDA_INCLUDE "/../lib64/"};
+}
+
 std::string_view cuda_build_problem() {
   return HATVIZ_CUDA_PROBLEM;
 }

@@ -74,4 +74,8 @@ std::string compile_for_cuda(const ProgramSource& source, int architecture);
 /// Why this build has no CUDA; empty if it has.
 std::string_view cuda_build_problem();
 
+/// Where to look for the CUDA Toolkit's libraries. Each ends in a slash, or is empty for the loader's own
+/// path.
+std::vector<std::string> toolkit_library_folders();
+
 }  // namespace hatviz

@@ -115,4 +115,14 @@ std::unique_ptr<SharedBuffer> Device::share(unsigned /*gl_buffer*/, size_t /*byt
   throw std::logic_error(info_.backend + " does not share GL buffers");
 }
 
+Timed time_on(Device& device, const std::function<void()>& work) {
+  device.finish();
+  device.take_activity();
+  const Stopwatch watch;
+  work();
+  const double wall_ms = watch.elapsed_ms();
+  Activity activity = device.take_activity();
+  return {device.info().is_gpu ? activity.kernel_ms() : wall_ms, std::move(activity)};
+}
+
 }  // namespace hatviz

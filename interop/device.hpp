@@ -35,6 +35,7 @@ struct DeviceInfo {
   double float_fma_per_s = 1e9;
   double double_fma_per_s = 1e9;
   uint64_t threads_to_fill = 4096;
+  unsigned most_block_threads = 1024;
 };
 
 /// What HAT= asks a device to print, and where.
@@ -97,39 +98,6 @@ class Device : public std::enable_shared_from_this<Device> {
   /// For cuda and opencl, on any thread, through a cache on disk. Throws CompileError or BackendError.
   virtual std::unique_ptr<Program> compile(const ProgramSource& source) const;
 
-  /// Each argument is a DeviceSpan, a Buffer or a plain value, and must match the kernel's signature.
-  template <class... Arguments>
-  void launch(const Kernel& kernel, const Geometry& geometry, const Arguments&... arguments) {
-    const std::array<Argument, sizeof...(Arguments)> packed{pack(arguments)...};
-    launch_packed(kernel, geometry, packed);
-  }
-
-  /// Runs tuned host code as a named launch of `count` tasks. Only for a device that is_host.
-  void run_tasks(std::string_view name, size_t count, const std::function<void(size_t)>& task);
-
-  /// Waits for every launch, without spinning.
-  virtual void finish() = 0;
-  /// What has completed since the last call. Never waits.
-  Activity take_activity();
-
-  /// Only for a device that shares_gl_buffers. Throws BackendError if the driver refuses.
-  virtual std::unique_ptr<SharedBuffer> share(unsigned gl_buffer, size_t bytes);
-
- protected:
-  virtual void load(const Module& module) = 0;
-  /// `arguments` points at each argument's value, as for cuLaunchKernel.
-  virtual void enqueue(const Kernel& kernel, const Geometry& geometry, std::span<void*> arguments) = 0;
-  virtual void parallel_for(size_t count, const std::function<void(size_t)>& task);
-  virtual void copy_to_device(DeviceSpan to, std::span<const std::byte> from) = 0;
-  virtual void copy_to_host(DeviceSpan from, std::span<std::byte> to) = 0;
-  /// Calls record() for the launches that have completed.
-  virtual void collect_timings() {}
-
-  void announce(std::string_view name, const Geometry& geometry);
-  void record(std::string_view name, const Geometry& geometry, double ms);
-  void warn(std::string message) { activity_.warnings.push_back(std::move(message)); }
-
- private:
   struct Argument {
     const void* value;
     size_t bytes;
@@ -148,6 +116,42 @@ class Device : public std::enable_shared_from_this<Device> {
 
   void launch_packed(const Kernel& kernel, const Geometry& geometry, std::span<const Argument> arguments);
 
+  /// Each argument is a DeviceSpan, a Buffer or a plain value, and must match the kernel's signature.
+  template <class... Arguments>
+  void launch(const Kernel& kernel, const Geometry& geometry, const Arguments&... arguments) {
+    const std::array<Argument, sizeof...(Arguments)> packed{pack(arguments)...};
+    launch_packed(kernel, geometry, packed);
+  }
+
+  /// Runs tuned host code as a named launch of `count` tasks. Only for a device that is_host.
+  void run_tasks(std::string_view name, size_t count, const std::function<void(size_t)>& task);
+
+  /// Waits for every launch, without spinning.
+  virtual void finish() = 0;
+  /// What has completed since the last call. Never waits.
+  Activity take_activity();
+
+  /// Only for a device that shares_gl_buffers. Throws BackendError if the driver refuses.
+  virtual std::unique_ptr<SharedBuffer> share(unsigned gl_buffer, size_t bytes);
+  /// For a library that must work in order with the launches: makes the context current, and gives the
+  /// stream.
+  virtual void* cuda_stream() { return nullptr; }
+
+ protected:
+  virtual void load(const Module& module) = 0;
+  /// `arguments` points at each argument's value, as for cuLaunchKernel.
+  virtual void enqueue(const Kernel& kernel, const Geometry& geometry, std::span<void*> arguments) = 0;
+  virtual void parallel_for(size_t count, const std::function<void(size_t)>& task);
+  virtual void copy_to_device(DeviceSpan to, std::span<const std::byte> from) = 0;
+  virtual void copy_to_host(DeviceSpan from, std::span<std::byte> to) = 0;
+  /// Calls record() for the launches that have completed.
+  virtual void collect_timings() {}
+
+  void announce(std::string_view name, const Geometry& geometry);
+  void record(std::string_view name, const Geometry& geometry, double ms);
+  void warn(std::string message) { activity_.warnings.push_back(std::move(message)); }
+
+ private:
   void count_copy(uint64_t& total, const char* direction, size_t bytes, double ms);
 
   DeviceInfo info_;
@@ -156,5 +160,13 @@ class Device : public std::enable_shared_from_this<Device> {
   std::set<const Module*> loaded_;
   std::set<std::string, std::less<>> announced_;
 };
+
+struct Timed {
+  double ms;
+  Activity activity;
+};
+/// Times work that waits for its own launches. On a GPU that is their time by its clock, since waking the
+/// host can take longer than a short kernel does.
+Timed time_on(Device& device, const std::function<void()>& work);
 
 }  // namespace hatviz

@@ -1,5 +1,10 @@
 hatviz_library(hatviz_kernels
-  SOURCES detect/band_simd.cpp detect/detector.cpp detect/draw.cpp detect/grouping.cpp detect/kernel_scanner.cpp
+  SOURCES attention/attention.cpp attention/attention_simd.cpp attention/reference.cpp
+          compute/chart.cpp compute/schedule.cpp
+          fourier/fourier.cpp fourier/fourier_simd.cpp fourier/reference.cpp
+          matmul/matmul.cpp matmul/packed_simd.cpp matmul/reference.cpp
+          vecadd/reference.cpp vecadd/vecadd.cpp
+          detect/band_simd.cpp detect/detector.cpp detect/draw.cpp detect/grouping.cpp detect/kernel_scanner.cpp
           detect/simd_scanner.cpp
           mandel/colour.cpp mandel/colour_simd.cpp mandel/escape.cpp mandel/yardstick.cpp
           nbody/compose_simd.cpp nbody/film.cpp nbody/forces_simd.cpp nbody/reference.cpp nbody/simulation.cpp nbody/tree.cpp
@@ -7,6 +12,20 @@ hatviz_library(hatviz_kernels
   PUBLIC hatviz_interop
   PRIVATE PkgConfig::HWY)
 
+hatviz_kernel_module(hatviz_kernels attention_naive attention/naive.cu)
+hatviz_kernel_module(hatviz_kernels attention_tiled attention/tiled.cu FLUSH_SUBNORMALS)
+hatviz_kernel_module(hatviz_kernels attention_tensor attention/tensor.cu FLUSH_SUBNORMALS CUDA_ONLY)
+hatviz_kernel_module(hatviz_kernels compute_arrays compute/arrays.cu)
+hatviz_kernel_module(hatviz_kernels compute_chart compute/chart.cu)
+hatviz_kernel_module(hatviz_kernels fourier_dft fourier/dft.cu)
+hatviz_kernel_module(hatviz_kernels fourier_fft fourier/fft.cu)
+hatviz_kernel_module(hatviz_kernels fourier_shared fourier/fft_shared.cu)
+hatviz_kernel_module(hatviz_kernels fourier_spectrogram fourier/spectrogram.cu)
+hatviz_kernel_module(hatviz_kernels matmul_plain matmul/plain.cu)
+hatviz_kernel_module(hatviz_kernels matmul_tiled matmul/tiled.cu)
+hatviz_kernel_module(hatviz_kernels matmul_warp_tiled matmul/warp_tiled.cu MOST_REGISTERS 128)
+hatviz_kernel_module(hatviz_kernels matmul_tensor matmul/tensor.cu CUDA_ONLY)
+hatviz_kernel_module(hatviz_kernels vecadd vecadd/vecadd.cu)
 hatviz_kernel_module(hatviz_kernels detect_pyramid detect/pyramid.cu)
 hatviz_kernel_module(hatviz_kernels detect_windows detect/windows.cu DEFINES REAL=double SQRT=sqrt FP64)
 hatviz_kernel_module(hatviz_kernels detect_compact detect/compact.cu DEFINES REAL=double SQRT=sqrt FP64)
@@ -24,6 +43,8 @@ hatviz_kernel_module(hatviz_kernels nbody_glow nbody/glow.cu)
 hatviz_kernel_module(hatviz_kernels peak_float peak/peak.cu DEFINES REAL=float)
 hatviz_kernel_module(hatviz_kernels peak_double peak/peak.cu DEFINES REAL=double FP64)
 
+hatviz_embed_folder(hatviz_kernels_images kernel_sources .)  # the window shows them
+
 # Counts are exact only if every multiply-add is rounded where the source says.
 hatviz_part_of(hatviz_kernels exact -ffp-contract=off)
 target_sources(hatviz_kernels_exact PRIVATE detect/plan.cpp detect/reference.cpp mandel/escape_simd.cpp mandel/reference.cpp)
@@ -31,6 +52,7 @@ target_link_libraries(hatviz_kernels_exact PRIVATE hatviz_kernels PkgConfig::HWY
 set_source_files_properties(mandel/yardstick.cpp PROPERTIES
   COMPILE_OPTIONS "${HATVIZ_YARDSTICK_FLAGS};-ffp-contract=fast")
 # Highway includes these again for each instruction set.
-set_source_files_properties(detect/band_simd.cpp mandel/colour_simd.cpp mandel/escape_simd.cpp nbody/compose_simd.cpp
+set_source_files_properties(attention/attention_simd.cpp fourier/fourier_simd.cpp matmul/packed_simd.cpp
+  detect/band_simd.cpp mandel/colour_simd.cpp mandel/escape_simd.cpp nbody/compose_simd.cpp
   nbody/forces_simd.cpp peak/peak_simd.cpp PROPERTIES
   SKIP_UNITY_BUILD_INCLUSION ON)

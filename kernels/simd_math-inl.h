@@ -1,4 +1,4 @@
-// Vector functions for colouring: quick, and as accurate as a float or as eight bits, as each one says.
+// Vector functions that are quick, and as accurate as a float or as eight bits, as each one says.
 // Highway includes this once for each instruction set, hence the guard that toggles.
 #if defined(HATVIZ_SIMD_MATH_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef HATVIZ_SIMD_MATH_INL_H
@@ -29,6 +29,25 @@ HWY_INLINE hn::Vec<Floats> log2_of(Floats floats, hn::Vec<Floats> x) {
   series = hn::MulAdd(t2, series, hn::Set(floats, kScale / 3));
   series = hn::MulAdd(t2, series, hn::Set(floats, kScale));
   return hn::MulAdd(t, series, hn::ConvertTo(floats, exponent));
+}
+
+/// 2^x for x ≤ 0, to within 2e-7; NaN stays NaN. Below 2⁻⁶⁰ it is 0, so that no product of it is subnormal,
+/// and slow. The series is Taylor's, about the nearest whole number.
+template <class Floats>
+HWY_INLINE hn::Vec<Floats> weight_of(Floats floats, hn::Vec<Floats> x) {
+  const hn::RebindToUnsigned<Floats> words;
+  const auto rounder = hn::Set(floats, 0x1.8p23F + 127);  // leaves the biased exponent in the lowest bits
+  const auto shifted = x + rounder;
+  const auto rest = x - (shifted - rounder);
+  auto series = hn::MulAdd(rest, hn::Set(floats, 1.5403530e-4F), hn::Set(floats, 1.3333558e-3F));
+  series = hn::MulAdd(rest, series, hn::Set(floats, 9.6181291e-3F));
+  series = hn::MulAdd(rest, series, hn::Set(floats, 5.5504109e-2F));
+  series = hn::MulAdd(rest, series, hn::Set(floats, 0.24022651F));
+  series = hn::MulAdd(rest, series, hn::Set(floats, 0.69314718F));
+  series = hn::MulAdd(rest, series, hn::Set(floats, 1.0F));
+  const auto power = hn::BitCast(floats, hn::ShiftLeft<23>(hn::BitCast(words, shifted)));
+  const auto is_negligible = x < hn::Set(floats, -60.0F);
+  return hn::IfThenZeroElse(is_negligible, series) * hn::IfThenZeroElse(is_negligible, power);
 }
 
 /// Linear light as sRGB, 0 to 255. The curve is a minimax cubic in the fourth root, within 0.06 of a level.

@@ -8,5 +8,5 @@
 // Each target is the same source again, and takes these tools long.
 #define HWY_DISABLED_TARGETS (HATVIZ_SIZELESS_TARGETS | HWY_SSSE3 | HWY_SSE4 | HWY_AVX3 | HWY_AVX3_DL)
 #else
-#define HWY_DISABLED_TARGETS HATVIZ_SIZELESS_TARGETS
+#define HWY_DISABLED_TARGETS (HATVIZ_SIZELESS_TARGETS | HWY_SSSE3)  // the last without SSE4 are from 2008
 #endif

@@ -10,20 +10,44 @@ namespace hatviz {
 struct KernelVariant {
   /// Host code is tuned for the cpu back end and runs nowhere else; barriers run everywhere else. The last
   /// three are for what is compiled at run time: by OpenGL, by OpenCL or NVRTC, and by NVRTC alone.
-  enum class Needs { nothing, host, barriers, rasteriser, compiler, nvrtc };
+  enum class Needs { nothing, host, barriers, tensor_cores, rasteriser, compiler, nvrtc };
+  /// Only a full one is ever chosen without being named.
+  enum class Grade { full, half, wrong };
 
   std::string_view name;
   std::string_view summary;
   Needs needs = Needs::nothing;
+  std::string_view file{};  ///< under kernels/, for an example that shows its source
+  std::string_view function{};
+  Grade grade = Grade::full;
 
   bool is_host_code() const { return needs == Needs::host; }
-  bool runs_on(const DeviceInfo& device) const {
-    if (needs == Needs::rasteriser || device.backend == "gl")
-      return needs == Needs::rasteriser && device.backend == "gl";
-    if (needs == Needs::compiler || needs == Needs::nvrtc)
-      return device.backend == "cuda" || (needs == Needs::compiler && device.backend == "opencl");
-    return needs != (device.is_host ? Needs::barriers : Needs::host);
+  /// Why the device cannot run it; empty if it can.
+  std::string_view obstacle_on(const DeviceInfo& device) const {
+    const auto unless = [](bool is_able, std::string_view why) { return is_able ? "" : why; };
+    if (device.backend == "gl") return unless(needs == Needs::rasteriser, "it is no fragment shader");
+    switch (needs) {
+      case Needs::nothing:
+        return "";
+      case Needs::host:
+        return unless(device.is_host, "it is host code, for the cpu back end");
+      case Needs::barriers:
+        return unless(!device.is_host,
+                      "it needs shared memory and barriers, which cuda, opencl and emu have");
+      case Needs::tensor_cores:
+        return unless(device.backend == "cuda" || device.backend == "emu",
+                      "it needs tensor cores, which cuda and emu have");
+      case Needs::rasteriser:
+        return "it is a fragment shader, for the gl back end";
+      case Needs::compiler:
+        return unless(device.backend == "cuda" || device.backend == "opencl",
+                      "it needs a compiler, which cuda and opencl have");
+      case Needs::nvrtc:
+        return unless(device.backend == "cuda", "it needs NVRTC");
+    }
+    return "";
   }
+  bool runs_on(const DeviceInfo& device) const { return obstacle_on(device).empty(); }
 };
 
 }  // namespace hatviz

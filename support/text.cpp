@@ -171,6 +171,20 @@ std::string shell_word(std::string_view text) {
   return word + "'";
 }
 
+std::string format_ms(double ms) {
+  if (ms >= 1e4) return fmt::format("{:.1f} s", ms / 1e3);
+  return fmt::format("{:.{}f} ms", ms, ms >= 100 || ms == 0 ? 0 : ms >= 10 ? 1 : ms >= 0.1 ? 2 : 3);
+}
+
+std::string format_rate(double value) {
+  return fmt::format("{:.{}f}", value,
+                     value >= 100    ? 0
+                     : value >= 10   ? 1
+                     : value >= 0.1  ? 2
+                     : value >= 0.01 ? 3
+                                     : 5);
+}
+
 std::string format_bytes(uint64_t bytes) {
   if (bytes < 1024) return fmt::format("{} B", bytes);
   constexpr std::array kUnits{"KiB", "MiB", "GiB", "TiB"};

@@ -34,6 +34,10 @@ std::string quote(std::string_view text);
 /// The text as one word for a POSIX shell.
 std::string shell_word(std::string_view text);
 std::string format_bytes(uint64_t bytes);
+/// "0.123 ms", "12.3 ms", "12.3 s"
+std::string format_ms(double ms);
+/// To about three digits, with no exponent: "0.0123", "1.23", "12345".
+std::string format_rate(double value);
 /// At most seven characters where it can be: "-0.7436", "1250", "2.5e10".
 std::string brief_number(double value);
 

@@ -9,9 +9,9 @@ if(NOT HATVIZ_SANITIZE STREQUAL thread)
   target_sources(hatviz_tests PRIVATE
     support/text_test.cpp
     interop/backends_test.cpp interop/dialect_test.cpp interop/pixel_buffer_test.cpp
-    kernels/detect_test.cpp kernels/mandel_test.cpp kernels/nbody_test.cpp
+    kernels/compute_test.cpp kernels/detect_test.cpp kernels/mandel_test.cpp kernels/nbody_test.cpp
     shaders/playback_test.cpp shaders/source_test.cpp
-    app/cli/arguments_test.cpp app/cli/program_test.cpp
+    app/cli/arguments_test.cpp app/cli/ladder_test.cpp app/cli/program_test.cpp app/examples/array_file_test.cpp
     app/examples/decimal_test.cpp app/examples/detect_test.cpp app/examples/mandel_test.cpp
     app/examples/nbody_files_test.cpp app/examples/nbody_test.cpp app/examples/shaders_test.cpp
     app/io/formats_test.cpp app/io/stored_state_test.cpp

@@ -141,9 +141,14 @@ void apply_positional(Options& options, const std::string& word) {
   }
 }
 
-void open_input(Options& options) {
+/// Returns the values that still have to be assigned, together with the flags.
+Assignments open_input(Options& options) {
   options.input = options.photos.front();
   const ExampleInfo* wanted = options.example_is_named ? options.example : nullptr;
+  if (wanted != nullptr && wanted->has_ladder() && !looks_like_view(options.input)) {
+    options.view_is_given = true;
+    return wanted->open_arrays(std::exchange(options.photos, {}));
+  }
   for (const ExampleInfo* example : examples()) {
     if (wanted == nullptr && options.photos.size() > 1 && example->takes_photos() &&
         example->recognises(options.input))
@@ -171,6 +176,7 @@ void open_input(Options& options) {
   options.time = view.time;
   options.file_resolution = view.resolution;
   options.view_is_given = true;
+  return {};
 }
 
 }  // namespace
@@ -181,7 +187,7 @@ Options parse_arguments(const std::vector<std::string>& arguments, std::string_v
   options.example = examples().front();
   for (const std::string& word : words.positional) apply_positional(options, word);
   options.params = Params(options.example->parameters);
-  if (!options.photos.empty()) open_input(options);
+  Assignments values = options.photos.empty() ? Assignments() : open_input(options);
   options.view_is_given &= options.photos.empty();  // bench takes a photo
   apply_hat(options, hat);
   if (options.params.find("size") == nullptr && words.values.contains("size") &&
@@ -198,12 +204,13 @@ Options parse_arguments(const std::vector<std::string>& arguments, std::string_v
   }
   options.device.tracing.stream = options.console();
 
-  Assignments values;
   for (const auto& [name, text] : words.values) {
     const Parameter* parameter = options.params.find(name);
     if (parameter == nullptr) {
       throw InputError(fmt::format("{0} has no --{1}. See 'hatviz {0} --help'", options.example->name, name));
     }
+    if (is_assigned(values, parameter->name))
+      throw InputError(fmt::format("--{} and a FILE both name that input; give one", name));
     const std::string before = to_text(options.params[parameter->name]);
     values.emplace_back(parameter->name, parameter->accumulates
                                              ? before + (before.empty() ? "" : ";") + words.joined[name]
@@ -214,8 +221,12 @@ Options parse_arguments(const std::vector<std::string>& arguments, std::string_v
     throw InputError("bench measures a fixed problem. To time your own, use --headless with --iterations");
   }
   options.view_is_given |= !options.photos.empty();
-  if (!options.example->takes_photos() && (!options.csv.empty() || !options.crops.empty()))
-    throw InputError(fmt::format("{} has nothing for --csv or --crops", options.example->name));
+  if (!options.example->takes_photos() &&
+      (!options.crops.empty() || (!options.csv.empty() && !options.example->has_ladder())))
+    throw InputError(fmt::format("{} has nothing for --{}", options.example->name,
+                                 options.crops.empty() ? "csv" : "crops"));
+  if (options.headless && options.wants_window)
+    throw InputError("--window and --headless contradict each other");
   const Params opened = std::exchange(options.params, options.example->assign(options.params, values));
   if (opened.find("file") != nullptr && opened["file"] != options.params["file"] &&
       !opened.is_initial(*opened.find("file"))) {

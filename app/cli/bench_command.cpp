@@ -17,8 +17,8 @@ void print(std::FILE* out, const Benchmark& result) {
   fmt::print(out, "{}\n\n", result.subject);
   for (const Benchmark::Timing& timing : result.timings) {
     fmt::print(out, "  {:<40} {:>12} {:>10.2f} {:<9} {}{}\n", timing.name,
-               timing.best_ms ? fmt::format("{:.1f} ms", *timing.best_ms) : "", timing.rate, timing.unit,
-               timing.device, timing.emulated ? " (not a GPU figure)" : "");
+               timing.best_ms ? format_ms(*timing.best_ms) : "", timing.rate, timing.unit, timing.device,
+               timing.emulated ? " (not a GPU figure)" : "");
   }
   fmt::print(out, "\n");
   for (const Benchmark::Ratio& ratio : result.ratios) {

@@ -38,14 +38,14 @@ std::string describe(const DeviceInfo& device) {
 int list_examples(const Options& options) {
   Json listed = Json::array();
   for (const ExampleInfo* example : examples()) {
-    fmt::print(options.console(), "{:<10} {}\n", example->name, example->summary);
+    fmt::print(options.console(), "{}: {}\n", example->name, example->summary);
     Json kernels = Json::array();
     for (const KernelVariant& kernel : example->kernels) {
       std::vector<std::string> where = names_of(backends());
       std::erase_if(where, [&](const std::string& backend) {
         return !kernel.runs_on({.backend = backend, .is_host = backend == "cpu"});
       });
-      fmt::print(options.console(), "  {:<10} {:<24} {}\n", kernel.name, join(where, ", "), kernel.summary);
+      fmt::print(options.console(), "  {:<22} {:<23} {}\n", kernel.name, join(where, ", "), kernel.summary);
       kernels.push_back({{"name", kernel.name}, {"summary", kernel.summary}, {"backends", where}});
     }
     std::vector<std::string> gallery;

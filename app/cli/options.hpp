@@ -8,6 +8,7 @@
 #include "app/examples/example.hpp"
 #include "interop/backends.hpp"
 #include "support/files.hpp"
+#include "support/text.hpp"
 
 namespace hatviz {
 
@@ -18,6 +19,7 @@ constexpr Size kDefaultResolution{1280, 720};
 struct Options {
   Command command = Command::run;
   bool headless = false;
+  bool wants_window = false;
   const ExampleInfo* example = nullptr;
   bool example_is_named = false;
   Params params;
@@ -47,9 +49,14 @@ struct Options {
   std::vector<fs::path> photos;  ///< every input as it was named, for an example that takes them
   bool ui = false;
   bool check = false;
+  bool skips_sequential = false;
   bool verbose = false;
   bool profile = false;
 
+  int runs() const { return iterations.value_or(std::max(example->default_runs, 1)); }
+  bool runs_all_kernels() const { return to_lower(kernel) == "all"; }
+  /// A compute example that is named runs there, unless --window is given.
+  bool is_for_terminal() const { return example->has_ladder() && example_is_named && !wants_window; }
   /// The first frame of a headless run.
   Scene scene() const {
     return {params, resolution.value_or(file_resolution.value_or(kDefaultResolution)), time, fps};

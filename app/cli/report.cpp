@@ -4,24 +4,13 @@
 
 #include <algorithm>
 
+#include "app/cli/ladder_report.hpp"
 #include "app/io/json.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 
 namespace hatviz {
 namespace {
-
-struct Spread {
-  double min;
-  double median;
-  double max;
-};
-
-Spread spread_of(std::vector<double> values) {
-  if (values.empty()) return {};
-  std::sort(values.begin(), values.end());
-  return {values.front(), (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2, values.back()};
-}
 
 double throughput_of(const Report& report) {
   return report.run_ms.empty() ? 0 : 1e3 * report.measurement.work / spread_of(report.run_ms).median;
@@ -68,6 +57,7 @@ Json to_json(const Report& report) {
   }
   Json result = Json::object();
   for (const Figure& figure : report.measurement.figures) result[figure.key] = to_json(figure.value);
+  if (!report.rungs.empty()) add_ladder(result, report);
   if (report.images) {
     result["images"] = result["errors"] = Json::array();
     for (const Searched& image : *report.images) result["images"].push_back(to_json(image));
@@ -91,7 +81,7 @@ Json to_json(const Report& report) {
       {"emulated", report.device.emulated},
       {"kernel", report.kernel},
       {"params", to_json(report.scene.params)},
-      {"resolution", fmt::format("{}x{}", report.scene.size.width, report.scene.size.height)},
+      {"resolution", to_text(report.scene.size)},
       {"time", report.scene.time},
       {"present", to_string(report.route)},
       {"present_reason", report.route_reason},
@@ -112,25 +102,30 @@ Json to_json(const Report& report) {
 void print_summary(const Options& options, const Report& report) {
   std::FILE* out = options.console();
   const Spread timing = spread_of(report.run_ms);
-  fmt::print(out, "{} {}x{} on {} ({}), kernel {}, present {}\n", report.example->name,
-             report.scene.size.width, report.scene.size.height, report.device.backend, report.device.name,
-             report.kernel, to_string(report.route));
+  const bool is_ladder = !report.rungs.empty();
+  fmt::print(out, "{} {} on {} ({}), kernel {}{}\n", report.example->name,
+             is_ladder ? report.size_text : to_text(report.scene.size), report.device.backend,
+             report.device.name, report.kernel,
+             is_ladder ? "" : fmt::format(", present {}", to_string(report.route)));
   for (const std::string& reason : report.passed_over) fmt::print(out, "  passed over {}\n", reason);
-  const std::string runs =
-      report.run_ms.size() > 1
-          ? fmt::format(" (median of {}; {:.2f} to {:.2f})", report.run_ms.size(), timing.min, timing.max)
-          : "";
-  fmt::print(out, "  {:.2f} ms{}, {:.3g} {}{}\n", timing.median, runs, throughput_of(report),
-             report.measurement.unit, report.device.emulated ? "; emulated, so not a GPU figure" : "");
+  const int decimals = timing.median < 0.1 ? 4 : 2;
+  const std::string runs = report.run_ms.size() > 1
+                               ? fmt::format(" (median of {}; {:.{}f} to {:.{}f})", report.run_ms.size(),
+                                             timing.min, decimals, timing.max, decimals)
+                               : "";
+  fmt::print(out, "  {:.{}f} ms{}, {} {}{}\n", timing.median, decimals, runs,
+             format_rate(throughput_of(report)), report.measurement.unit,
+             report.device.emulated ? "; emulated, so not a GPU figure" : "");
   for (const LaunchSummary& launch : report.last_run.launches) {
     if (!options.profile) break;
     fmt::print(out, "[PROFILE] {:<20} {:>5} launches {:>10.3f} ms, the longest {:.3f} ms\n", launch.name,
                launch.count, launch.total_ms, launch.longest_ms);
   }
   if (report.images) print_findings(out, *report.images);
+  if (is_ladder) print_ladder(out, report);
   if (report.check && report.check->passed) {
-    fmt::print(out, "  check passed: {}; the reference took {:.0f} ms\n", report.check->detail,
-               report.check->sequential_ms);
+    fmt::print(out, "  check passed: {}{}\n", report.check->detail,
+               is_ladder ? "" : fmt::format("; the reference took {:.0f} ms", report.check->sequential_ms));
   }
   if (report.outputs.size() > 3) {
     fmt::print(out, "  wrote {} files, {} to {}\n", report.outputs.size(), report.outputs.front(),
@@ -142,20 +137,27 @@ void print_summary(const Options& options, const Report& report) {
 
 }  // namespace
 
-void print_settings(const Options& options, Size size, std::string_view kernel) {
+Spread spread_of(std::vector<double> values) {
+  if (values.empty()) return {};
+  std::sort(values.begin(), values.end());
+  return {values.front(), (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2, values.back()};
+}
+
+void print_settings(const Options& options, std::string_view size, std::string_view kernel) {
   if (!options.device.tracing.dispatch) return;
   fmt::print(options.console(),
-             "[INFO] Input Size     : {}x{}\n"
+             "[INFO] Input Size     : {}\n"
              "[INFO] Check Result:  : {}\n"
              "[INFO] Num Iterations : {}\n"
              "[INFO] NDRangeConfiguration: {}\n\n",
-             size.width, size.height, options.check, options.iterations.value_or(1), kernel);
+             size, options.check, options.runs(), kernel);
 }
 
 int deliver(const Options& options, const Report& report) {
   if (!report.run_ms.empty()) print_summary(options, report);
   write_json(options, print_json(to_json(report)));
   if (!report.check || report.check->passed) return kExitDone;
+  std::fflush(stdout);
   fmt::print(stderr, "hatviz: the check failed: {}\n", report.check->detail);
   return kExitCheckFailed;
 }

@@ -14,6 +14,21 @@ struct Searched {
   std::string output{};
 };
 
+/// One kernel of a compute example.
+struct Rung {
+  const KernelVariant* kernel;
+  std::string obstacle{};  ///< why it did not run
+  std::vector<double> run_ms{};
+  std::optional<CheckResult> check{};
+};
+
+struct Spread {
+  double min;
+  double median;
+  double max;
+};
+Spread spread_of(std::vector<double> values);
+
 struct Report {
   const ExampleInfo* example = nullptr;
   Scene scene;  ///< of the last frame
@@ -30,10 +45,16 @@ struct Report {
   std::vector<std::string> warnings;
   std::optional<std::vector<Searched>> images;
   std::vector<std::pair<std::string, std::string>> failures;  ///< an input, and what is wrong with it
+
+  // Of a compute example.
+  std::string size_text;
+  std::vector<Rung> rungs;
+  std::optional<double> sequential_ms;
+  std::optional<double> copy_rate;
 };
 
 /// The lines of HAT=INFO that come before the device's own.
-void print_settings(const Options& options, Size size, std::string_view kernel);
+void print_settings(const Options& options, std::string_view size, std::string_view kernel);
 /// Prints the summary and writes the JSON. Returns the exit status.
 int deliver(const Options& options, const Report& report);
 

@@ -1,6 +1,7 @@
 // The table of examples.
 #include <array>
 
+#include "app/examples/compute/compute.hpp"
 #include "app/examples/detect/detect.hpp"
 #include "app/examples/example.hpp"
 #include "app/examples/mandel/mandel.hpp"
@@ -12,10 +13,9 @@ namespace hatviz {
 
 std::span<const ExampleInfo* const> examples() {
   static const std::array table{
-      &mandel::info(),
-      &nbody::info(),
-      &shade::info(),
-      &detect::info(),
+      &mandel::info(),      &nbody::info(),          &shade::info(),
+      &detect::info(),      &compute::vecadd_info(), &compute::matmul_info(),
+      &compute::dft_info(), &compute::fft_info(),    &compute::attention_info(),
   };
   return table;
 }

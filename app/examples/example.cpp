@@ -21,7 +21,7 @@ Params ExampleInfo::assign(Params params, const Assignments& values) const {
 
 const KernelVariant* ExampleInfo::find_kernel(std::string_view kernel_name) const {
   const std::string lower = to_lower(kernel_name);
-  if (lower.empty() || lower == "auto") return nullptr;
+  if (lower.empty() || lower == "auto" || (lower == "all" && has_ladder())) return nullptr;
   for (const KernelVariant& kernel : kernels) {
     if (to_lower(kernel.name) == lower) return &kernel;
   }
@@ -35,10 +35,14 @@ const KernelVariant& ExampleInfo::choose_kernel(std::string_view kernel_name,
     if (kernel.runs_on(device)) usable.push_back(&kernel);
   }
   const KernelVariant* named = find_kernel(kernel_name);
-  if (named == nullptr) return usable.empty() ? kernels.front() : *usable.back();
+  for (auto kernel = usable.rbegin(); named == nullptr && kernel != usable.rend(); ++kernel) {
+    if ((*kernel)->grade == KernelVariant::Grade::full) return **kernel;
+  }
+  if (named == nullptr) return kernels.front();
   if (named->runs_on(device)) return *named;
-  throw BackendError(fmt::format("the {} kernel does not run on {}. There, choose from: {}", named->name,
-                                 device.backend, join(names_of(usable), ", ")));
+  throw BackendError(fmt::format("the {0} kernel does not run on {1}: {2}. On {1}, choose from: {3}",
+                                 named->name, device.backend, named->obstacle_on(device),
+                                 join(names_of(usable), ", ")));
 }
 
 }  // namespace hatviz

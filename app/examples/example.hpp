@@ -18,11 +18,21 @@ struct Budget {
   double ms = std::numeric_limits<double>::infinity();
 };
 
+/// One kernel's time in a race between them.
+struct Lap {
+  const KernelVariant* kernel;  ///< null for the sequential version
+  double ms = 0;                ///< 0 until it is known
+  bool is_estimate = false;
+  std::string problem{};
+};
+
 struct Progress {
   bool has_news = false;  ///< resolve() would give a picture worth showing
   bool complete = false;
   double fraction = 0;    ///< of the whole work
   double coarseness = 1;  ///< the widest distance between samples, in pixels
+  std::shared_ptr<const std::vector<Lap>> laps{};
+  bool is_timed = true;  ///< false for a picture that only brings new laps
 };
 
 struct Figure {
@@ -75,6 +85,8 @@ struct NamedArray {
   std::string bytes;
 };
 
+class Ladder;
+
 /// One example at work on one device, used by one thread.
 class Example {
  public:
@@ -99,6 +111,9 @@ class Example {
 
   /// For an example that runs the user's code. A change gives a new object.
   virtual std::shared_ptr<const Workbench> workbench() { return nullptr; }
+
+  /// For a compute example.
+  virtual Ladder* ladder() { return nullptr; }
 
   /// What a scene alone does not give, for its successor on another device. That takes it before configure().
   virtual std::any export_state() { return {}; }
@@ -160,6 +175,12 @@ struct ExampleInfo {
   std::vector<std::string> (*compile)(const Params& params, int architecture,
                                       const Tracing& tracing) = nullptr;
 
+  // These are for a compute example, which has a Ladder and runs in the terminal.
+  int default_runs = 0;
+  /// The values that open these files as its inputs, in order. Throws InputError.
+  Assignments (*open_arrays)(const std::vector<fs::path>& paths) = nullptr;
+
+  bool has_ladder() const { return default_runs > 0; }
   bool takes_photos() const { return sample_photo != nullptr; }
   bool has_workbench() const { return work != nullptr; }
   /// Its time can be stepped and rewound.
@@ -170,10 +191,10 @@ struct ExampleInfo {
 
   /// `params` with the values set as a user would set them. Throws InputError.
   Params assign(Params params, const Assignments& values) const;
-  /// By name in any letter case; null for an empty name or "auto". Throws InputError.
+  /// By name in any letter case; null for an empty name, "auto", or a ladder's "all". Throws InputError.
   const KernelVariant* find_kernel(std::string_view kernel_name) const;
-  /// The named one, or else the fastest that the device runs. Throws BackendError if it cannot run the named
-  /// one.
+  /// The named one, or else the fastest in full precision that the device runs. Throws BackendError if it
+  /// cannot run the named one.
   const KernelVariant& choose_kernel(std::string_view kernel_name, const DeviceInfo& device) const;
 };
 

@@ -42,6 +42,10 @@ std::string to_text(const Value& value) {
       value);
 }
 
+std::string to_text(Size size) {
+  return fmt::format("{}x{}", size.width, size.height);
+}
+
 Value Parameter::parse(std::string_view text) const {
   const std::string given = with_ascii_minus(std::string(trim(text)));
   const std::string lower = to_lower(given);
@@ -66,11 +70,17 @@ Value Parameter::parse(std::string_view text) const {
       if (in_range(decimal::to_double(given))) return given;
       break;
     case Kind::size: {
-      const size_t cross = lower.find_first_of("x,");
-      const auto width = parse_integer(lower.substr(0, cross));
-      const auto height = parse_integer(lower.substr(cross + 1));
-      if (!in_range(width) || !in_range(height)) break;
-      return width == height ? Value(*width) : Value(fmt::format("{}x{}", *width, *height));
+      std::vector<std::string> lengths;
+      for (size_t at = 0, end = 0; end != std::string::npos && lengths.size() <= sides; at = end + 1) {
+        end = lower.find_first_of("x,", at);
+        const auto length = parse_integer(lower.substr(at, end - at));
+        lengths.push_back(in_range(length) ? std::to_string(*length) : "");
+      }
+      if ((lengths.size() != 1 && lengths.size() != sides) ||
+          std::count(lengths.begin(), lengths.end(), "") > 0)
+        break;
+      const bool is_square = std::count(lengths.begin(), lengths.end(), lengths[0]) == std::ssize(lengths);
+      return is_square ? Value(parse_integer(lengths[0]).value()) : Value(join(lengths, "x"));
     }
     case Kind::text:
       return std::string(text);
@@ -87,7 +97,8 @@ std::string Parameter::describe_values() const {
   if (kind == Kind::boolean) return "true or false";
   if (kind == Kind::text) return form == "PATH" ? "a path" : std::string(form);
   if (kind == Kind::choice) return join(choices, ", ");
-  if (kind == Kind::size) return fmt::format("N or WxH, from {:.0f} to {:.0f}", range.low, range.high);
+  if (kind == Kind::size)
+    return fmt::format("N or {}, from {:.0f} to {:.0f}", sides == 2 ? "WxH" : "MxNxK", range.low, range.high);
   const char* automatic = takes_auto ? "auto, or " : "";
   if (kind == Kind::integer)
     return fmt::format("{}a whole number from {:.0f} to {:.0f}", automatic, range.low, range.high);
@@ -128,9 +139,15 @@ double Params::number(std::string_view name) const {
 }
 
 Size Params::size(std::string_view name) const {
-  const std::string text = to_text((*this)[name]);
-  return {static_cast<int>(number(name)),
-          static_cast<int>(parse_integer(text.substr(text.find('x') + 1)).value_or(0))};
+  const std::vector<int64_t> both = sides(name);
+  return {static_cast<int>(both[0]), static_cast<int>(both[1])};
+}
+
+std::vector<int64_t> Params::sides(std::string_view name) const {
+  const std::vector<std::string> words = split(to_text((*this)[name]), 'x');
+  std::vector<int64_t> lengths(declared_[index_of(name)].sides);
+  for (size_t i = 0; i < lengths.size(); ++i) lengths[i] = parse_integer(words[i % words.size()]).value();
+  return lengths;
 }
 
 bool Params::is_initial(const Parameter& parameter) const {

@@ -19,6 +19,8 @@ struct Auto {
 using Value = std::variant<Auto, bool, int64_t, double, std::string>;
 /// Text that parses back to the same value.
 std::string to_text(const Value& value);
+/// "WxH"
+std::string to_text(Size size);
 
 struct Range {
   double low = 0;
@@ -46,6 +48,8 @@ struct Parameter {
   uint32_t (*swatch)(std::string_view choice, double position) = nullptr;
   std::string_view form = "PATH";  ///< of a text, for --help
   bool accumulates = false;        ///< a text whose flag may be repeated; the values are joined with ';'
+  size_t sides = 2;                ///< of a size; with three it is "MxNxK"
+  bool doubles = false;            ///< its slider stops at powers of two
 
   /// Throws InputError, giving the range or the choices.
   Value parse(std::string_view text) const;
@@ -73,6 +77,7 @@ class Params {
   /// An integer, real or decimal as a double.
   double number(std::string_view name) const;
   Size size(std::string_view name) const;
+  std::vector<int64_t> sides(std::string_view name) const;
   bool is_auto(std::string_view name) const { return std::holds_alternative<Auto>((*this)[name]); }
   double number_or(std::string_view name, double automatic) const {
     return is_auto(name) ? automatic : number(name);

@@ -2,7 +2,6 @@
 #include "app/headless/batch.hpp"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <atomic>
 #include <csignal>
@@ -10,6 +9,7 @@
 
 #include "app/examples/photos.hpp"
 #include "app/headless/batch_names.hpp"
+#include "app/headless/progress_bar.hpp"
 #include "app/headless/renderer.hpp"
 #include "app/io/png.hpp"
 #include "app/io/video.hpp"
@@ -79,33 +79,6 @@ class Feed {
 };
 
 /// On a terminal only.
-class ProgressBar {
- public:
-  ProgressBar() = default;
-  ProgressBar(const ProgressBar&) = delete;
-  ProgressBar& operator=(const ProgressBar&) = delete;
-  ~ProgressBar() { clear(); }
-
-  void show(size_t done, size_t total, int64_t frame) {
-    constexpr size_t kWidth = 30;
-    if (isatty(STDERR_FILENO) == 0 || (total < 2 && frame < 0)) return;
-    const double seconds =
-        done > 0 ? clock_.elapsed_ms() / 1e3 * static_cast<double>(total - done) / static_cast<double>(done)
-                 : 0;
-    fmt::print(stderr, "\r[{:<{}}] {}/{}{}{}\33[K", std::string(kWidth * done / total, '#'), kWidth, done,
-               total, frame < 0 ? "" : fmt::format(", frame {}", frame + 1),
-               done > 0 ? fmt::format(", {:.0f} s left", seconds) : "");
-    is_shown_ = true;
-  }
-  void clear() {
-    if (std::exchange(is_shown_, false)) std::fputs("\r\33[K", stderr);
-  }
-
- private:
-  Stopwatch clock_;
-  bool is_shown_ = false;
-};
-
 Image cropped(const Image& photo, const Finding& box) {
   Image crop({box.width, box.height});
   for (ptrdiff_t y = 0; y < box.height; ++y)
@@ -145,7 +118,11 @@ class Batch {
     std::future<std::optional<Item>> next = ask();
     while (const std::optional<Item> item = next.get()) {
       next = ask();
-      progress_.show(item->input, inputs_.size(), item->frame);
+      if (inputs_.size() > 1 || item->frame >= 0) {
+        progress_.show(static_cast<double>(item->input) / static_cast<double>(inputs_.size()),
+                       fmt::format("{}/{}{}", item->input, inputs_.size(),
+                                   item->frame < 0 ? "" : fmt::format(", frame {}", item->frame + 1)));
+      }
       if (item->input != writing_input_) close_video();
       item->photo ? search(*item) : complain(inputs_[item->input], item->problem);
     }

@@ -6,18 +6,20 @@
 #include "app/headless/batch.hpp"
 #include "app/headless/output_name.hpp"
 #include "app/headless/renderer.hpp"
+#include "app/headless/terminal.hpp"
 #include "support/error.hpp"
 
 namespace hatviz {
 namespace {
 
 int frame_count(const Options& options) {
-  return options.headless ? options.frames.value_or(1) : 1;
+  return options.headless && !options.example->has_ladder() ? options.frames.value_or(1) : 1;
 }
 
 /// Empty for a window that was not asked for a picture.
 std::string output_pattern(const Options& options) {
-  if (!options.output.empty() || !options.headless) return options.output;
+  if (!options.output.empty() || !(options.headless || (options.ui && options.is_for_terminal())))
+    return options.output;
   return fmt::format("{}{}.png", options.example->name, frame_count(options) > 1 ? "-%04d" : "");
 }
 
@@ -32,11 +34,20 @@ bool is_batch(const Options& options) {
   return options.example->takes_photos() && options.headless && !options.ui;
 }
 
+void require_csv_writable(const Options& options, const fs::path& picture) {
+  if (options.csv.empty()) return;
+  if (same_file(options.csv, options.json) || same_file(options.csv, picture))
+    throw InputError("--csv names the same file as another output");
+  if (options.csv != "-") require_writable(options.csv);
+}
+
 }  // namespace
 
 void require_outputs_writable(const Options& options) {
   const std::string pattern = is_batch(options) ? "" : output_pattern(options);  // a batch names its own
-  if (!is_batch(options) && (!options.csv.empty() || !options.crops.empty()))
+  if (options.example->has_ladder()) {
+    require_csv_writable(options, pattern);
+  } else if (!is_batch(options) && (!options.csv.empty() || !options.crops.empty()))
     throw InputError("--csv and --crops need --headless, without --ui");
   if (!pattern.empty() && frame_count(options) > 1 && !numbers_frames(pattern)) {
     throw InputError(
@@ -64,6 +75,7 @@ void require_outputs_writable(const Options& options) {
                                      ? list_photos(paths_in(text))
                                      : paths_in(text)) {
       if (same_file(options.json, input)) throw InputError("--json would replace the input");
+      if (same_file(options.csv, input)) throw InputError("--csv would replace the input");
       if (same_file(output_name(pattern, 0), input))
         throw InputError(
             fmt::format("the picture would replace its input, '{}'. Give another --output", input.string()));
@@ -88,14 +100,19 @@ int run_headless(const Options& options, const HeadlessSetting& setting) {
   Scene scene = options.scene();
   for (int frame = 0; frame < frame_count(options); ++frame) {
     scene.time = options.time + frame / options.fps;
-    renderer.render(scene);
     const std::string name = output_name(output_pattern(options), frame);
+    if (options.example->has_ladder()) {
+      climb_ladder(options, renderer);
+      if (!name.empty()) renderer.draw();
+    } else {
+      renderer.render(scene);
+    }
     if (name.empty()) continue;
     renderer.write_picture(name, options.ui ? setting.capture_window(options, scene) : renderer.picture(),
                            &scene);
     renderer.report.outputs.push_back(name);
   }
-  renderer.measure();
+  if (!options.example->has_ladder()) renderer.measure();
   renderer.write_state();
   const Measurement& last = renderer.report.measurement;
   if (options.example->takes_photos())

@@ -27,17 +27,19 @@ HeadlessRenderer::HeadlessRenderer(const Options& options, const HeadlessSetting
             .scene = options.scene(),
             .device = info,
             .passed_over = std::move(opened.passed_over),
-            .kernel = std::string(kernel.name)};
+            .kernel = std::string(kernel.name),
+            .route = presenter_->route(),
+            .route_reason = presenter_->reason()};
 }
 
 void HeadlessRenderer::render(const Scene& scene) {
   report.scene = scene;
   if (report.run_ms.empty()) {
-    print_settings(options_, scene.size, report.kernel);
+    print_settings(options_, to_text(scene.size), report.kernel);
     note(options_.example->caveat(scene));
   }
   example_->configure(scene, false);
-  const int runs = options_.iterations.value_or(1);
+  const int runs = options_.runs();
   if (runs > 1 && report.run_ms.empty()) run_once();
   for (int run = 0; run < runs; ++run) {
     report.run_ms.push_back(run_once());
@@ -62,6 +64,15 @@ double HeadlessRenderer::run_once() {
   report.last_run = device_->take_activity();
   for (const std::string& warning : report.last_run.warnings) note(warning);
   return ms;
+}
+
+void HeadlessRenderer::draw() {
+  presenter_->map(buffer_, report.scene.size);
+  note(presenter_->take_warning().value_or(""));
+  buffer_->fill([&](const Target& target) { example_->resolve(target); });
+  buffer_->unmap();
+  report.route = presenter_->route();
+  report.route_reason = presenter_->reason();
 }
 
 Image HeadlessRenderer::picture() const {

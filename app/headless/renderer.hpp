@@ -13,7 +13,10 @@ class HeadlessRenderer {
 
   /// As many times as --iterations says.
   void render(const Scene& scene);
+  /// The picture of work that is done already. It is not timed.
+  void draw();
   Image picture() const;
+  Device& device() { return *device_; }
   Example& example() { return *example_; }
   /// Prints it, and keeps it for the report.
   void note(const std::string& warning);

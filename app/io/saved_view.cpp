@@ -24,6 +24,11 @@ bool is_other_picture(std::string_view bytes) {
          (bytes.starts_with("BM") && bytes.size() > 14 && bytes[14] == 40);
 }
 
+bool starts_as_json(std::string_view start) {
+  const size_t first = start.find_first_not_of(std::string_view("\xEF\xBB\xBF\xFF\xFE \t\r\n\0", 10));
+  return first != std::string::npos && start[first] == '{' && start.find('"') != std::string::npos;
+}
+
 /// A damaged PNG counts, so that reading it names the damage.
 bool holds_view(const fs::path& png) {
   try {
@@ -89,12 +94,19 @@ SavedView parse_view(std::string_view bytes) {
   return parse_view_text(*text);
 }
 
+bool looks_like_view(const fs::path& path) {
+  const std::string start = read_start(path, 64);
+  return is_png(start) || starts_as_json(start);
+}
+
 SavedView open_document(const fs::path& path, const ExampleInfo* wanted) {
   std::error_code error;
   const std::string start = read_start(path, 64);
-  const size_t first = start.find_first_not_of(std::string_view("\xEF\xBB\xBF\xFF\xFE \t\r\n\0", 10));
-  const bool is_json =
-      first != std::string::npos && start[first] == '{' && start.find('"') != std::string::npos;
+  if (start.starts_with("\x93NUMPY")) {
+    throw InputError(fmt::format(
+        "'{0}' is an array, so choose a compute example for it, as in 'hatviz fft {0}'", path.string()));
+  }
+  const bool is_json = starts_as_json(start);
   const bool is_view = !fs::is_regular_file(path, error) || is_json || is_png(start) ||
                        is_other_picture(start) || to_lower(path.extension().string()) == ".json";
   const auto open_as = [&](const ExampleInfo* example) {

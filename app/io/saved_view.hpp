@@ -28,5 +28,7 @@ SavedView parse_view(std::string_view bytes);
 SavedView load_view(const fs::path& path);
 /// A saved view, or else the data of an example: of `wanted`, if that is not null. Throws InputError.
 SavedView open_document(const fs::path& path, const ExampleInfo* wanted);
+/// By its first bytes: a PNG, or JSON.
+bool looks_like_view(const fs::path& path);
 
 }  // namespace hatviz

@@ -28,7 +28,7 @@ std::span<const ActionInfo> actions() {
       {Action::bookmark, "bookmark", "Bookmark this view", "B", {{'B'}}},
       {Action::open, "open", "Open a file", "Ctrl+O", {{'O', true}}},
       {Action::screenshot, "screenshot", "Save a screenshot", "S", {{'S'}, {GLFW_KEY_F12}}},
-      {Action::editor, "editor", "Show or hide a shader's code", "Ctrl+E", {{'E', true}, {'E'}}},
+      {Action::editor, "editor", "Show or hide the code", "Ctrl+E", {{'E', true}, {'E'}}},
       {Action::save_code, "save code", "Save the code, if it is shown", "Ctrl+S", {{'S', true}}},
       {Action::copy_command, "copy", "Copy as command", "Ctrl+C", {{'C', true}}},
       {Action::panels, "panels", "Hide or show the panels", "H", {{'H'}}},

@@ -18,7 +18,7 @@ Image capture_window(const Options& options, const Scene& scene) {
   workspace.is_capture = true;
 
   // The timings panel gets as many whole renders as the report.
-  for (int run = 0; run < options.iterations.value_or(1); ++run) {
+  for (int run = 0; run < (options.example->has_ladder() ? 1 : options.runs()); ++run) {
     engine.repeat();
     for (workspace.update(scene.size, 1); !engine.is_idle(); workspace.update(scene.size, 1))
       engine.wait_for_news();

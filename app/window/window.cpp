@@ -117,7 +117,8 @@ Options options_at_close(Options options, const Workspace& workspace) {
   options.time = scene.time;
   options.device.backend = workspace.engine.device().backend;
   options.device.index = workspace.engine.device().index;
-  options.kernel = workspace.engine.kernel(*options.example).name;
+  if (!options.runs_all_kernels() || !options.example->has_ladder())
+    options.kernel = workspace.engine.kernel(*options.example).name;
   options.device.work = options.example->work_for(scene.params);
   options.present = workspace.engine.route_choice();
   return options;
@@ -127,6 +128,7 @@ Options options_at_close(Options options, const Workspace& workspace) {
 [[noreturn]] void restart(const Options& options) {
   std::vector<std::string> words = arguments_for(*options.example, options.scene());
   words.insert(words.begin(), "hatviz");
+  words.emplace_back("--window");
   words.push_back("--backend=" + options.device.backend);
   words.push_back(fmt::format("--device={}", options.device.index.value_or(0)));
   std::vector<char*> arguments(words.size() + 1);
@@ -151,7 +153,7 @@ int run_window(const Options& options, const Epilogue& epilogue) {
   {
     Workspace workspace(options, restored, config_folder(), Desktop::wake);
     const ExitWatch watch(Desktop::wake, [&] { settings_file.end_run(); });
-    print_settings(options, window.framebuffer_size(),
+    print_settings(options, to_text(window.framebuffer_size()),
                    workspace.engine.kernel(workspace.session.example()).name);
     for (const std::string& note : settings_file.take_notes()) workspace.notices.complain(note);
     window.show(workspace.input);

@@ -88,6 +88,7 @@ bool Workspace::update(Size framebuffer_size, float display_scale) {
   const bool has_new_picture = std::exchange(pictures_painted_, pictures) != pictures;
   const auto old_layers =
       std::exchange(layers_, engine.picture(kMainCanvas).layers(session.example(), scene()));
+  corner_ = {picture_area().low.x, picture_area().low.y};
   const bool changed = gui.end_frame() || is_resized || has_new_picture || layers_ != old_layers;
   const bool has_just_woken = frames_to_settle_ == 0;
   frames_to_settle_ = changed || has_input || has_just_woken ? kFramesToSettle : frames_to_settle_ - 1;
@@ -108,8 +109,14 @@ void Workspace::advance_clock(double seconds) {
   }
 }
 
+Gui::Area Workspace::picture_area() const {
+  if (session.example().has_ladder()) return stage;
+  return {{0, 0}, {static_cast<float>(size_.width), static_cast<float>(size_.height)}};
+}
+
 Scene Workspace::scene() const {
-  Scene scene = session.scene(size_);
+  const auto [low, high] = picture_area();
+  Scene scene = session.scene({static_cast<int>(high.x - low.x), static_cast<int>(high.y - low.y)});
   const auto for_window = session.example().for_window;
   if (for_window != nullptr && !is_capture) scene.params = for_window(std::move(scene.params), first_device_);
   if (session.example().has_workbench() && !is_capture) {
@@ -121,7 +128,8 @@ Scene Workspace::scene() const {
 
 void Workspace::paint() {
   painter_.clear(size_);
-  for (const Picture::Placed& layer : layers_) painter_.paint(*layer.texture, layer.scale, layer.shift);
+  for (const Picture::Placed& layer : layers_)
+    painter_.paint(*layer.texture, layer.scale, {layer.shift.x + corner_.x, layer.shift.y + corner_.y});
   gui.paint();
 }
 
@@ -210,7 +218,12 @@ void Workspace::perform(Action action) {
     case Action::rewind: return session.seek(0);
     case Action::undo: return session.undo();
     case Action::redo: return session.redo();
-    case Action::editor: studio.shows_editor = !studio.shows_editor; show_panels |= studio.shows_editor; return;
+    case Action::editor: {
+      bool& is_shown = session.example().has_ladder() ? shows_source : studio.shows_editor;
+      is_shown = !is_shown;
+      show_panels |= is_shown;
+      return;
+    }
     case Action::save_code: return studio.shows_editor && studio.bench() != nullptr ? save_code() : perform(Action::screenshot);
     case Action::bookmark: return add_bookmark("");
     case Action::open: return file_dialog.show();
@@ -324,6 +337,13 @@ void Workspace::open_files(const std::vector<std::string>& paths) {
     std::error_code error;
     if (fs::is_other(path, error))
       throw InputError(fmt::format("'{}' is a device or a pipe, not a file", path.string()));
+    if (const ExampleInfo& current = session.example();
+        current.has_ladder() && to_lower(path.extension().string()) == ".npy") {
+      const Scene opened{
+          current.assign(Params(current.parameters), current.open_arrays({paths.begin(), paths.end()}))};
+      current.validate(opened);
+      return session.open(current, opened.params, 0);
+    }
     SavedView view = open_document(path, nullptr);
     if (view.example->takes_photos() && view.params["file"] == Value(fs::absolute(path, error).string())) {
       view.params = view.example->assign(session.last_params(*view.example), {{"file", join(paths, "\n")}});

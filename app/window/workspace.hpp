@@ -62,6 +62,8 @@ class Workspace {
   bool show_panels;
   bool show_preview;
   bool show_help = false;
+  bool shows_source = true;
+  Gui::Area stage{};  ///< what the panels leave free
   bool keeps_timing = false;
   bool is_capture = false;  ///< it shows a headless run's scene, so time stands still
   Tab tab = Tab::explore;
@@ -79,6 +81,8 @@ class Workspace {
 
  private:
   float choose_scale(float display_scale) const;
+  /// A sheet of charts is no use under the panels. Any other picture fills the window.
+  Gui::Area picture_area() const;
   void take_keys(const std::vector<Keystroke>& keystrokes);
   void advance_clock(double seconds);
   void pick();
@@ -98,6 +102,7 @@ class Workspace {
   PicturePainter painter_;
   Size size_;
   std::vector<Picture::Placed> layers_;
+  Point corner_;
   uint64_t pictures_painted_ = 0;
   std::optional<Params> screenshot_due_;
   Params pick_origin_;

@@ -113,6 +113,11 @@ class CudaDevice final : public Device {
     return register_gl_buffer(context_, stream_.get(), gl_buffer, bytes);
   }
 
+  void* cuda_stream() override {
+    context_.enter();
+    return stream_.get();
+  }
+
  private:
   struct TimedLaunch {
     Event start;

@@ -11,12 +11,17 @@
 #include <utility>
 
 #include "interop/dialect/host_thread.hpp"
+#include "interop/dialect/host_wmma.hpp"
 
 // NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming): these names are CUDA's
 #define KERNEL static inline
 #define GLOBAL
 #define LOCAL
 #define __device__
+#define sinpif(x) sinf(3.14159265F * (x))
+#define cospif(x) cosf(3.14159265F * (x))
+#define __forceinline__ inline
+#define __align__(bytes) __attribute__((aligned(bytes)))
 // One section per module, so that the emulator can poison it before each block.
 #define __shared__ static __attribute__((section(HATVIZ_SHARED_SECTION)))
 #define threadIdx (::hatviz::host::thread.thread_index)
@@ -32,6 +37,13 @@ using std::max;
 using std::min;
 
 constexpr unsigned warpSize = 32;
+
+struct alignas(8) float2 {
+  float x, y;
+};
+struct alignas(16) float4 {
+  float x, y, z, w;
+};
 
 inline double rsqrt(double x) {
   return 1 / std::sqrt(x);
@@ -67,9 +79,6 @@ T atomicMax(T* address, std::type_identity_t<T> value) {
   return atomic_choose(address, value, [](T a, T b) { return max(a, b); });
 }
 
-inline unsigned own_lane() {
-  return (threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z)) % warpSize;
-}
 template <class T>
 T __shfl_sync(unsigned mask, T value, unsigned lane) {
   static_assert(sizeof(T) <= sizeof(uint64_t));
@@ -81,15 +90,15 @@ T __shfl_sync(unsigned mask, T value, unsigned lane) {
 }
 template <class T>
 T __shfl_down_sync(unsigned mask, T value, unsigned delta) {
-  return __shfl_sync(mask, value, own_lane() + delta < warpSize ? own_lane() + delta : own_lane());
+  return __shfl_sync(mask, value, thread.lane() + delta < warpSize ? thread.lane() + delta : thread.lane());
 }
 template <class T>
 T __shfl_up_sync(unsigned mask, T value, unsigned delta) {
-  return __shfl_sync(mask, value, own_lane() >= delta ? own_lane() - delta : own_lane());
+  return __shfl_sync(mask, value, thread.lane() >= delta ? thread.lane() - delta : thread.lane());
 }
 template <class T>
 T __shfl_xor_sync(unsigned mask, T value, unsigned flip) {
-  return __shfl_sync(mask, value, own_lane() ^ flip);
+  return __shfl_sync(mask, value, thread.lane() ^ flip);
 }
 inline unsigned __ballot_sync(unsigned mask, bool vote) {
   return thread.scheduler->ballot(mask, vote);

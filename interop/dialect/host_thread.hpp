@@ -15,6 +15,8 @@ class Scheduler {
   virtual uint64_t shuffle(unsigned mask, uint64_t value, unsigned lane) = 0;
   /// Waits for the lanes in `mask`, and returns a bit for each that passed true.
   virtual unsigned ballot(unsigned mask, bool vote) = 0;
+  /// Ends the launch, saying that this thread does `what`. It never returns.
+  virtual void fail(const char* what) = 0;
 
  protected:
   ~Scheduler() = default;
@@ -26,6 +28,10 @@ struct Thread {
   Dim3 block;
   Dim3 grid;
   Scheduler* scheduler = nullptr;
+
+  unsigned lane() const {
+    return (thread_index.x + block.x * (thread_index.y + block.y * thread_index.z)) % 32;
+  }
 };
 
 inline constinit thread_local Thread thread;

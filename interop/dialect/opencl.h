@@ -4,6 +4,7 @@
 #define GLOBAL __global
 #define LOCAL __local
 #define __device__
+#define __forceinline__ inline __attribute__((always_inline))
 #define __shared__ __local
 #define __restrict__ restrict
 
@@ -27,6 +28,7 @@
 #define ceilf ceil
 #define copysignf copysign
 #define cosf cos
+#define cospif cospi
 #define expf exp
 #define exp2f exp2
 #define fabsf fabs
@@ -43,6 +45,7 @@
 #define roundf round
 #define rsqrtf rsqrt
 #define sinf sin
+#define sinpif sinpi
 #define sqrtf sqrt
 #define tanf tan
 #define tanhf tanh

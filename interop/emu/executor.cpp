@@ -56,6 +56,10 @@ class BlockRunner final : public host::Scheduler {
   unsigned ballot(unsigned mask, bool vote) override {
     return static_cast<unsigned>(exchange(mask, vote ? 1 : 0, std::nullopt));
   }
+  void fail(const char* what) override {
+    complaint_ = what;
+    wait(State::ended);
+  }
 
  private:
   enum class State { ready, at_barrier, at_warp_operation, ended };
@@ -112,6 +116,7 @@ class BlockRunner final : public host::Scheduler {
       thread.state = State::ended;
       idle_.push_back(std::move(thread.fiber));
     }
+    if (complaint_ != nullptr) fail(thread, complaint_);
     check_trap();
   }
 
@@ -196,6 +201,7 @@ class BlockRunner final : public host::Scheduler {
   std::vector<Thread> threads_;
   std::vector<std::unique_ptr<Fiber>> idle_;
   Thread* running_ = nullptr;
+  const char* complaint_ = nullptr;
 };
 
 }  // namespace

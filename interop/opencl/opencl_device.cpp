@@ -54,20 +54,22 @@ DeviceInfo describe(cl_device_id device, int index) {
   const std::string platform =
       query_text(api().clGetPlatformInfo, property<cl_platform_id>(device, CL_DEVICE_PLATFORM),
                  cl_platform_info{CL_PLATFORM_NAME});
-  return {.backend = "opencl",
-          .index = index,
-          .name = std::string(trim(text(CL_DEVICE_NAME))),
-          .kind = is_gpu ? "OpenCL GPU" : "OpenCL CPU device",
-          .api = "OpenCL",
-          .driver = platform + " " + text(CL_DRIVER_VERSION),
-          .units = static_cast<int>(units),
-          .unit_name = "compute units",
-          .memory_bytes = property<cl_ulong>(device, CL_DEVICE_GLOBAL_MEM_SIZE),
-          .is_gpu = is_gpu,
-          .has_fp64 = property<cl_device_fp_config>(device, CL_DEVICE_DOUBLE_FP_CONFIG) != 0,
-          .float_fma_per_s = units * lanes * hertz,
-          .double_fma_per_s = units * lanes * hertz / (is_gpu ? 32 : 1),
-          .threads_to_fill = uint64_t{units} * (is_gpu ? static_cast<uint64_t>(lanes) * 64 : 4096)};
+  return {
+      .backend = "opencl",
+      .index = index,
+      .name = std::string(trim(text(CL_DEVICE_NAME))),
+      .kind = is_gpu ? "OpenCL GPU" : "OpenCL CPU device",
+      .api = "OpenCL",
+      .driver = platform + " " + text(CL_DRIVER_VERSION),
+      .units = static_cast<int>(units),
+      .unit_name = "compute units",
+      .memory_bytes = property<cl_ulong>(device, CL_DEVICE_GLOBAL_MEM_SIZE),
+      .is_gpu = is_gpu,
+      .has_fp64 = property<cl_device_fp_config>(device, CL_DEVICE_DOUBLE_FP_CONFIG) != 0,
+      .float_fma_per_s = units * lanes * hertz,
+      .double_fma_per_s = units * lanes * hertz / (is_gpu ? 32 : 1),
+      .threads_to_fill = uint64_t{units} * (is_gpu ? static_cast<uint64_t>(lanes) * 64 : 4096),
+      .most_block_threads = static_cast<unsigned>(property<size_t>(device, CL_DEVICE_MAX_WORK_GROUP_SIZE))};
 }
 
 class OpenClProgram final : public hatviz::Program {

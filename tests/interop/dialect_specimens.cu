@@ -1,6 +1,6 @@
 // Between them, these use the parts of the portable dialect that mandel does not.
 
-static __device__ unsigned mirrored(LOCAL const unsigned* tile) {
+static __forceinline__ __device__ unsigned mirrored(LOCAL const unsigned* tile) {
   return tile[blockDim.x - 1 - threadIdx.x];
 }
 

@@ -201,7 +201,8 @@ void Engine::receive(news::Drawn& drawn) {
     const Stopwatch watch;
     drawn.buffer->unmap();
     state.picture.accept(*drawn.buffer, *drawn.order.example, drawn.order.scene, drawn.progress);
-    if (drawn.canvas == kMainCanvas) timings_.add(drawn.activity, watch.elapsed_ms());
+    if (drawn.canvas == kMainCanvas && drawn.progress.is_timed)
+      timings_.add(drawn.activity, watch.elapsed_ms());
     state.status.failure.reset();
     if (drawn.order.number == state.order.number)
       state.status = {drawn.progress.fraction, drawn.progress.complete};

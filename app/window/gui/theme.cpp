@@ -15,6 +15,8 @@ constexpr std::array<ImWchar, 7> kBasic{0x20, 0xFF, 0x2013, 0x2026, 0x2212, 0x22
 constexpr std::array<ImWchar, 11> kEuropean{0x20,   0x17F,  0x384,  0x3CE,  0x400, 0x45F,
                                             0x2013, 0x2026, 0x2212, 0x2212, 0};
 
+constexpr std::array<ImWchar, 9> kMathematical{0x20, 0xFF, 0x391, 0x3C9, 0x2026, 0x2026, 0x2212, 0x221A, 0};
+
 ImFont* add_font(std::string_view file, float pixels, const ImWchar* ranges) {
   ImFontConfig config;
   config.FontDataOwnedByAtlas = false;
@@ -62,7 +64,8 @@ Fonts apply(float scale) {
           .small = add_font(embedded::font_text(), 14 * scale, kBasic.data()),
           .heading = add_font(embedded::font_strong(), 16 * scale, kBasic.data()),
           .title = add_font(embedded::font_strong(), 22 * scale, kBasic.data()),
-          .mono = add_font(embedded::font_mono(), 16 * scale, kBasic.data())};
+          .mono = add_font(embedded::font_mono(), 16 * scale, kBasic.data()),
+          .code = add_font(embedded::font_mono(), 14 * scale, kMathematical.data())};
 }
 
 }  // namespace hatviz::theme

@@ -26,6 +26,7 @@ struct Fonts {
   ImFont* heading = nullptr;
   ImFont* title = nullptr;
   ImFont* mono = nullptr;
+  ImFont* code = nullptr;  ///< smaller, with the symbols of the kernels' comments
 };
 
 /// Replaces ImGui's style and fonts with these at the given scale. Only between frames.

@@ -29,7 +29,8 @@ void help(Workspace& workspace) {
   if (!dialog) return;
   const ExampleInfo& example = workspace.session.example();
   const Navigator& navigator = *example.navigator;
-  std::vector<Line> lines{{"Drag", navigator.drag_help()}};
+  std::vector<Line> lines;
+  if (!navigator.drag_help().empty()) lines.push_back({"Drag", navigator.drag_help()});
   if (navigator.zooms()) {
     lines.insert(lines.end(), {{"Wheel", "Zoom at the pointer"},
                                {"Double click", "Zoom in"},
@@ -39,7 +40,8 @@ void help(Workspace& workspace) {
   for (const ActionInfo& info : actions()) {
     const bool moves = info.action == Action::left || info.action == Action::zoom_in ||
                        info.action == Action::pick || info.action == Action::preview;
-    const bool edits = info.action == Action::editor || info.action == Action::save_code;
+    const bool edits =
+        (info.action == Action::editor && !example.has_ladder()) || info.action == Action::save_code;
     if (!info.keys_label.empty() && (!moves || navigator.zooms()) && (!edits || example.has_workbench()) &&
         ((info.action != Action::previous && info.action != Action::next) || example.takes_photos()))
       lines.push_back({info.keys_label, info.description});

@@ -10,6 +10,7 @@ constexpr float kMargin = 12;
 constexpr float kLeftWidth = 304;
 constexpr float kRightWidth = 276;
 constexpr float kTwoColumnsFrom = 1120;
+constexpr float kSourceFrom = 920;
 constexpr float kEditorAndCardFrom = 1600;
 constexpr float kLeastWidth = 340;
 constexpr float kLeastHeight = 200;
@@ -20,6 +21,7 @@ void explore(Workspace& workspace) {
   if (workspace.session.example().has_workbench()) controls(workspace);
   parameters(workspace);
   if (workspace.session.example().takes_photos() && section(workspace.gui, "Result")) figures(workspace);
+  if (workspace.session.example().has_ladder() && section(workspace.gui, "Race")) race(workspace);
 }
 
 void brand(Gui& gui) {
@@ -47,7 +49,9 @@ void cards(Workspace& workspace, Gui::Area& stage) {
   Gui& gui = workspace.gui;
   const float width = ImGui::GetIO().DisplaySize.x;
   const bool is_editing = workspace.studio.shows_editor && workspace.studio.bench() != nullptr;
-  const bool is_wide = width >= gui.px(kTwoColumnsFrom) && !is_editing;
+  const bool has_room = width >= gui.px(kTwoColumnsFrom);
+  const bool is_reading = workspace.session.example().has_ladder() && workspace.shows_source;
+  const bool is_wide = has_room && !is_editing && !is_reading;
   const float height = stage.high.y - stage.low.y;
   if (is_editing) {
     const float left =
@@ -55,6 +59,11 @@ void cards(Workspace& workspace, Gui::Area& stage) {
     editor(workspace, {{left, stage.low.y}, stage.high});
     stage.high.x = left - gui.px(kMargin);
     if (width < gui.px(kEditorAndCardFrom)) return;
+  }
+  if (is_reading && width >= gui.px(kSourceFrom)) {
+    const float left = stage.high.x - std::clamp(std::round(0.34F * width), gui.px(300), gui.px(760));
+    kernel_source(workspace, {{left, stage.low.y}, stage.high});
+    stage.high.x = left - gui.px(kMargin);
   }
   {
     const Card card("left", {stage.low, {}, gui.px(kLeftWidth), height});
@@ -77,6 +86,7 @@ void draw(Workspace& workspace) {
   const ImVec2 size = ImGui::GetIO().DisplaySize;
   const ImVec2 margin{gui.px(kMargin), gui.px(kMargin)};
   canvas(workspace);
+  workspace.stage = {{0, 0}, size};
   if (size.x < gui.px(kLeastWidth) || size.y < gui.px(kLeastHeight)) return;
 
   Gui::Area stage{margin, size - margin};
@@ -86,6 +96,9 @@ void draw(Workspace& workspace) {
     if (workspace.session.example().has_workbench()) timeline(workspace, stage);
     status(workspace, stage);
     if (workspace.show_preview) preview(workspace, stage);
+    if (stage.high.x - stage.low.x >= gui.px(kLeastHeight))
+      workspace.stage = {{stage.low.x - margin.x, stage.low.y - margin.y / 2},
+                         {stage.high.x + margin.x, size.y - gui.px(36)}};
   }
   if (stage.high.x - stage.low.x < gui.px(kLeftWidth)) stage = {margin, size - margin};
   banners(workspace, stage);

@@ -101,9 +101,10 @@ void status(Workspace& workspace, Gui::Area& stage) {
   } else if (const auto& measurement = engine.measurement(); measurement && (now.complete || is_repeating)) {
     state = fmt::format("{:.3g} {}", 1e3 * measurement->work / measurement->compute_ms, measurement->unit);
   }
-  const std::string text = fmt::format(
-      "{}{}  ·  {}  ·  {}×{}  ·  {}", engine.device().backend, engine.device().emulated ? " (emulated)" : "",
-      to_string(engine.presenter().route()), workspace.size().width, workspace.size().height, state);
+  const std::string text =
+      fmt::format("{}{}  ·  {}  ·  {}×{}  ·  {}", engine.device().backend,
+                  engine.device().emulated ? " (emulated)" : "", to_string(engine.presenter().route()),
+                  workspace.scene().size.width, workspace.scene().size.height, state);
   const WithFont font(gui.fonts().small);
   if (ImGui::CalcTextSize(text.c_str()).x + gui.px(20) > stage.high.x - stage.low.x) return;
   ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, ImVec2(gui.px(10), gui.px(6)));

@@ -17,6 +17,8 @@ void parameters(Workspace& workspace);
 void gallery(Workspace& workspace);
 void controls(Workspace& workspace);
 void editor(Workspace& workspace, const Gui::Area& area);
+void race(Workspace& workspace);
+void kernel_source(Workspace& workspace, const Gui::Area& area);
 void device(Workspace& workspace);
 void figures(Workspace& workspace);
 void timings(Workspace& workspace);

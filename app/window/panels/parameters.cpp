@@ -28,6 +28,7 @@ std::string from_position(const Parameter& parameter, double position) {
     const double step = std::pow(10, std::floor(std::log10((high - low) / 100)));
     value = std::round(value / step) * step + 0.0;  // the sum turns −0 into 0
   }
+  if (parameter.doubles) return fmt::format("{:.0f}", std::exp2(std::round(std::log2(value))));
   if (parameter.kind == Kind::integer || parameter.kind == Kind::size) value = std::round(value);
   return fmt::format("{:.{}g}", value, parameter.logarithmic ? 3 : 6);
 }

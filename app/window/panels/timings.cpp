@@ -25,11 +25,6 @@ constexpr std::array kSeries{
            "Unmapping the pixel buffer and filling the texture, by the host's clock"},
 };
 
-std::string format_ms(double ms) {
-  if (ms >= 1e4) return fmt::format("{:.1f} s", ms / 1e3);
-  return fmt::format("{:.{}f} ms", ms, ms >= 100 || ms == 0 ? 0 : ms >= 10 ? 1 : 2);
-}
-
 /// 1, 2 or 5 times a power of ten.
 double round_up(double value) {
   const double decade = std::pow(10, std::floor(std::log10(value)));

@@ -24,3 +24,23 @@ KERNEL void warp_totals(unsigned* out) {
   if (threadIdx.x % 32 < 2)
     out[threadIdx.x / 32 * 2 + threadIdx.x % 32] = threadIdx.x % 32 == 0 ? sum : votes;
 }
+
+#ifdef __CUDACC__
+#include <mma.h>
+#endif
+
+KERNEL void tensor_tile(float* out, unsigned offset, unsigned lanes) {
+  namespace wmma = nvcuda::wmma;
+  __shared__ __align__(32) half ones[16 * 16 + 8];
+  for (unsigned i = threadIdx.x; i < 16 * 16 + 8; i += 32) ones[i] = __float2half(1.0F);
+  __syncwarp();
+  if (threadIdx.x >= lanes) return;
+  wmma::fragment<wmma::matrix_a, 16, 16, 16, half, wmma::row_major> a;
+  wmma::fragment<wmma::matrix_b, 16, 16, 16, half, wmma::col_major> b;
+  wmma::fragment<wmma::accumulator, 16, 16, 16, float> sums;
+  wmma::load_matrix_sync(a, ones + offset, 16);
+  wmma::load_matrix_sync(b, ones, 16);
+  wmma::fill_fragment(sums, 0.5F);
+  wmma::mma_sync(sums, a, b, sums);
+  wmma::store_matrix_sync(out, sums, 16, wmma::mem_row_major);
+}

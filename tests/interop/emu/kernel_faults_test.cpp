@@ -36,6 +36,19 @@ TEST_F(EmuCatches, ADivergentBarrier) {
               fails_with<DeviceLost>("divergent barrier", "divergent_barrier, thread"));
 }
 
+TEST_F(EmuCatches, MisusedTensorCores) {
+  const auto multiply = [](unsigned offset, unsigned lanes) {
+    emu::reset();
+    const auto device = open_backend("emu");
+    const Buffer<float> out(*device, 256, "output");
+    device->launch(specimen("tensor_tile"), {{1}, {32}}, out, offset, lanes);
+    return out.download();
+  };
+  EXPECT_EQ(multiply(0, 32), std::vector<float>(256, 16.5F));
+  EXPECT_THAT([&] { multiply(8, 32); }, fails_with<DeviceLost>("not aligned"));
+  EXPECT_THAT([&] { multiply(0, 31); }, fails_with<DeviceLost>("whole warp"));
+}
+
 TEST_F(EmuCatches, AnOutOfBoundsWrite) {
   for (const auto& [words, shift] :
        {std::pair(64U, 1), std::pair(63U, 1), std::pair(64U, -1), std::pair(64U, 100'000)}) {

@@ -1,0 +1,163 @@
+// The flashattention example.
+#include "kernels/attention/attention.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+#include <numbers>
+
+#include "app/examples/compute/compute.hpp"
+
+namespace hatviz::compute {
+namespace {
+
+class Attention final : public Problem {
+ public:
+  explicit Attention(const Params& params)
+      : params_(params),
+        heads_(params.get<int64_t>("heads")),
+        n_(params.get<int64_t>("size")),
+        d_(params.get<int64_t>("head-dim")) {
+    inputs = {{"q", {heads_, n_, d_}}, {"k", {heads_, n_, d_}}, {"v", {heads_, n_, d_}}};
+    output = {"o", {heads_, n_, d_}};
+    size_text = fmt::format("{}x{}", n_, d_);
+    if (heads_ > 1) size_text = fmt::format("{}x{}", heads_, size_text);
+    work = 2e-9 * shape().fmas();
+  }
+
+  // Queries and keys are sines and cosines of a position, so a query attends to the keys near its own. Half
+  // of a query's are of a wandering position instead, which gives it a second place to look.
+  void generate(size_t input, std::span<float> values) const override {
+    const uint64_t seed = seed_of(params_, input);
+    const float share = pattern_share(params_);
+    const auto strength = static_cast<float>(input == 0 ? 24 * params_.number("gain") / std::sqrt(d_) : 1);
+    for (size_t row = 0; row < heads_ * n_; ++row) {
+      const size_t head = row / n_;
+      const float own = (static_cast<float>(row % n_) + 0.5F) / static_cast<float>(n_);
+      const float other = own * (0.45F + 0.3F * std::sin(own * static_cast<float>(14 + 5 * head)));
+      for (size_t i = 0; i < d_; ++i) {
+        const size_t pair = i / 2;
+        const float rate =
+            110 * static_cast<float>(pair + 1) / static_cast<float>(std::max<size_t>(d_ / 2, 16));
+        const auto wave = [&](float position) {
+          return std::sin(rate * position + static_cast<float>(i % 2) * std::numbers::pi_v<float> / 2);
+        };
+        const float pattern =
+            input == 0 ? 0.55F * (wave(own) + wave(other)) : wave(input == 1 ? own : own / 3);
+        values[row * d_ + i] = strength * (share * pattern + (1 - share) * noise(seed, row * d_ + i));
+      }
+    }
+  }
+
+  void schedule(Schedule& schedule, const KernelVariant& kernel, OnDevice arrays) const override {
+    attention::attend(schedule, kernel, shape(), operands(arrays));
+  }
+
+  Sequential reference(OnHost arrays, std::span<double> result) const override {
+    return attention::reference(shape(), arrays[0], arrays[1], arrays[2], result);
+  }
+
+  // No logit is larger than L = |q|·|k| / √d. If each is off by up to δ, a weight is off by a factor of up to
+  // exp(2δ). In FP16 δ is 2u·L, and the weights and V are rounded too. A float cannot hold a logit more
+  // finely than 2⁻²⁴·L, which passes the usual tolerance only beyond L = 84.
+  double tolerance(const KernelVariant& kernel, OnHost arrays, double largest) const override {
+    const auto longest = [&](size_t input) { return largest_norm(arrays[input], heads_ * n_, d_, d_, 1); };
+    const double logit = longest(0) * longest(1) / std::sqrt(d_);
+    if (kernel.grade != KernelVariant::Grade::half)
+      return std::min(std::max(kFloatTolerance, 0x1p-23 * logit), kLoosestTolerance);
+    const double value = largest_norm(arrays[2], arrays[2].size(), 1, 1, 1);
+    const double share = std::expm1(4 * kHalfRounding * logit) + 3 * kHalfRounding;
+    return std::min(kFloatTolerance + (share * value + kHalfFloor) / largest, kLoosestTolerance);
+  }
+
+  Panels draw(const Exhibit& exhibit) const override {
+    const auto head = static_cast<unsigned>(std::min<size_t>(params_.get<int64_t>("head"), heads_ - 1));
+    const int side =
+        attention::draw_map(exhibit.device, shape(), head, operands(exhibit.arrays), exhibit.cells);
+    ChartPanel map = signed_map(side, side, 0);
+    map.kind = CHART_HEAT;
+    map.low = -6.5F;
+    const auto of_head = [&](size_t array) {
+      ChartPanel layout = signed_map(n_, d_, exhibit.scales[array].typical);
+      layout.first = head * layout.count;
+      return layout;
+    };
+    const std::string size = fmt::format("{} * {}", n_, d_);
+    return {{heads_ > 1 ? fmt::format("Attention, head {}", head) : "Attention",
+             "queries down, keys across, log scale", &exhibit.cells, map},
+            {"V", size, &exhibit.arrays.inputs[2], of_head(2)},
+            {"O", size, &exhibit.arrays.output, of_head(3)},
+            of_head(3)};
+  }
+
+ private:
+  attention::Shape shape() const {
+    return {static_cast<unsigned>(heads_), static_cast<unsigned>(n_), static_cast<unsigned>(d_),
+            params_.get<bool>("causal")};
+  }
+  static attention::Operands operands(OnDevice arrays) {
+    return {arrays.inputs[0], arrays.inputs[1], arrays.inputs[2], arrays.output};
+  }
+
+  Params params_;
+  size_t heads_;
+  size_t n_;
+  size_t d_;
+};
+
+/// The first file sets the sizes, and the others must match it.
+void fit_heads(Params& params, size_t input, const ArrayFile& file, const Assignments& /*assigned*/) {
+  const std::vector<std::string_view>& names = attention_family().inputs;
+  const std::vector<size_t> sides = file.sides(3, names[input]);
+  for (size_t i = 0; i < input; ++i) {
+    if (!params.get<std::string>(names[i]).empty()) return;
+  }
+  params.set("heads", std::to_string(sides[0]));
+  params.set("size", std::to_string(sides[1]));
+  params.set("head-dim", std::to_string(sides[2]));
+}
+
+}  // namespace
+
+const Family& attention_family() {
+  static const Family family{
+      {"q", "k", "v"},
+      [](const Params& params) -> std::unique_ptr<Problem> { return std::make_unique<Attention>(params); },
+      fit_heads};
+  return family;
+}
+
+const ExampleInfo& attention_info() {
+  using Kind = Parameter::Kind;
+  // clang-format off
+  static const std::vector<Parameter> parameters = with_input_parameters({
+      {.name = "size", .label = "Size", .group = "Problem", .kind = Kind::integer, .initial = "512", .range = kSizeRange,
+       .slider = {4, 8192}, .logarithmic = true, .help = "The length of the sequence"},
+      {.name = "head-dim", .label = "Head size", .group = "Problem", .kind = Kind::integer, .initial = "64", .range = {1, 4096},
+       .slider = {4, 256}, .logarithmic = true, .help = "The length of a query, a key and a value", .doubles = true},
+      {.name = "heads", .label = "Heads", .group = "Problem", .kind = Kind::integer, .initial = "1", .range = {1, 65536},
+       .slider = {1, 16}, .help = "How many independent attentions there are"},
+      {.name = "head", .label = "Shown", .group = "Problem", .kind = Kind::integer, .initial = "0", .range = {0, 65535},
+       .slider = {0, 15}, .help = "The head in the picture"},
+      {.name = "causal", .label = "Causal", .group = "Problem", .kind = Kind::boolean, .initial = "false",
+       .help = "A query sees no key after its own"},
+      {.name = "gain", .label = "Gain", .group = "Problem", .initial = "1", .range = {0, 1e6}, .slider = {0.1, 300}, .logarithmic = true,
+       .help = "Multiplies the generated queries; at 200 the logits are near 1000"},
+  }, attention_family());
+  // clang-format on
+  static const std::vector<Place> places{{"512 tokens", {}},
+                                         {"Causal", {{"size", "2048"}, {"causal", "true"}}},
+                                         {"Logits near 1000", {{"gain", "200"}}}};
+  static const ExampleInfo row = complete<attention_family, attention::variants>({
+      .name = "flashattention",
+      .title = "Flash attention",
+      .summary = "a transformer's attention, without its N x N memory",
+      .parameters = parameters,
+      .places = places,
+      .benchmark = bench_attention,
+      .default_runs = 10,
+  });
+  return row;
+}
+
+}  // namespace hatviz::compute

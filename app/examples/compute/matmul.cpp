@@ -1,0 +1,134 @@
+// The matmul example.
+#include "kernels/matmul/matmul.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "app/examples/compute/compute.hpp"
+
+namespace hatviz::compute {
+namespace {
+
+class MatrixProduct final : public Problem {
+ public:
+  explicit MatrixProduct(const Params& params) : params_(params) {
+    const std::vector<int64_t> sides = params.sides("size");
+    m_ = sides[0];
+    n_ = sides[1];
+    k_ = sides[2];
+    inputs = {{"a", {m_, k_}}, {"b", {k_, n_}}};
+    output = {"c", {m_, n_}};
+    size_text = m_ == n_ && n_ == k_ ? fmt::format("{0}x{0}", m_) : fmt::format("{}x{}x{}", m_, n_, k_);
+    work = 2e-9 * output.floats() * static_cast<double>(k_);
+  }
+
+  // A's rows are waves of rising frequency, and B's columns waves whose frequency wanders. C is large where a
+  // row meets a column of its own frequency, so it traces B's path.
+  void generate(size_t input, std::span<float> values) const override {
+    const uint64_t seed = seed_of(params_, input);
+    const float share = pattern_share(params_);
+    const size_t columns = input == 0 ? k_ : n_;
+    const auto middle = [](size_t i, size_t count) {
+      return (static_cast<float>(i) + 0.5F) / static_cast<float>(count);
+    };
+    std::vector<float> across(columns);
+    for (size_t j = 0; j < columns; ++j) {
+      const float x = middle(j, columns);
+      across[j] = input == 0 ? x : 0.5F + 0.42F * std::sin(12 * (x - 0.5F)) * (0.35F + 0.65F * x);
+    }
+    for (size_t start = 0; start < values.size(); start += columns) {
+      const float y = middle(start / columns, input == 0 ? m_ : k_);
+      for (size_t j = 0; j < columns; ++j)
+        values[start + j] = share * std::cos(75 * y * across[j]) + (1 - share) * noise(seed, start + j);
+    }
+  }
+
+  void schedule(Schedule& schedule, const KernelVariant& kernel, OnDevice arrays) const override {
+    matmul::multiply(schedule, kernel, shape(), arrays.inputs[0], arrays.inputs[1], arrays.output);
+  }
+
+  Sequential reference(OnHost arrays, std::span<double> result) const override {
+    return matmul::reference(shape(), arrays[0], arrays[1], result);
+  }
+
+  // Rounding to FP16 moves a row of A by at most u·|row| + floor·√k, and a column of B likewise. By Cauchy
+  // and Schwarz, their product then moves by no more than the product of their lengths could grow.
+  double tolerance(const KernelVariant& kernel, OnHost arrays, double largest) const override {
+    if (kernel.grade != KernelVariant::Grade::half) return kFloatTolerance;
+    const double row = largest_norm(arrays[0], m_, k_, k_, 1);
+    const double column = largest_norm(arrays[1], n_, 1, k_, n_);
+    const auto grown = [&](double length) {
+      return (1 + kHalfRounding) * length + kHalfFloor * std::sqrt(k_);
+    };
+    return std::min(kFloatTolerance + (grown(row) * grown(column) - row * column) / largest,
+                    kLoosestTolerance);
+  }
+
+  Panels draw(const Exhibit& exhibit) const override {
+    const Size tile = matmul::tile_of(exhibit.kernel, shape(), exhibit.device.info());
+    ChartPanel a = signed_map(m_, k_, exhibit.scales[0].typical);
+    ChartPanel b = signed_map(k_, n_, exhibit.scales[1].typical);
+    ChartPanel c = signed_map(m_, n_, exhibit.scales[2].typical);
+    a.grid_rows = c.grid_rows = static_cast<unsigned>(tile.height);
+    b.grid_columns = c.grid_columns = static_cast<unsigned>(tile.width);
+    return {{"C = A B", fmt::format("{} * {}, in tiles of {} * {}", m_, n_, tile.height, tile.width),
+             &exhibit.arrays.output, c},
+            {"A", fmt::format("{} * {}", m_, k_), exhibit.arrays.inputs.data(), a},
+            {"B", fmt::format("{} * {}", k_, n_), &exhibit.arrays.inputs[1], b},
+            c};
+  }
+
+ private:
+  matmul::Shape shape() const {
+    return {static_cast<unsigned>(m_), static_cast<unsigned>(n_), static_cast<unsigned>(k_)};
+  }
+
+  Params params_;
+  size_t m_;
+  size_t n_;
+  size_t k_;
+};
+
+void fit_matrices(Params& params, size_t input, const ArrayFile& file, const Assignments& /*assigned*/) {
+  const std::vector<size_t> sides = file.sides(2, input == 0 ? "a" : "b");
+  const std::vector<int64_t> old = params.sides("size");
+  const size_t k = input == 0 ? sides[1] : params.get<std::string>("a").empty() ? sides[0] : old[2];
+  params.set("size",
+             fmt::format("{}x{}x{}", input == 0 ? sides[0] : old[0], input == 0 ? old[1] : sides[1], k));
+}
+
+}  // namespace
+
+const Family& matmul_family() {
+  static const Family family{{"a", "b"},
+                             [](const Params& params) -> std::unique_ptr<Problem> {
+                               return std::make_unique<MatrixProduct>(params);
+                             },
+                             fit_matrices};
+  return family;
+}
+
+const ExampleInfo& matmul_info() {
+  // clang-format off
+  static const std::vector<Parameter> parameters = with_input_parameters({
+      {.name = "size", .label = "Size", .group = "Problem", .kind = Parameter::Kind::size, .initial = "1024", .range = kSizeRange,
+       .slider = {4, 4096}, .logarithmic = true, .help = "A is M x K, and B is K x N", .sides = 3},
+  }, matmul_family());
+  // clang-format on
+  static const std::vector<Place> places{{"1024 × 1024", {}},
+                                         {"Ragged tiles", {{"size", "150x210x97"}}},
+                                         {"Random matrices", {{"size", "256"}, {"noise", "1"}}}};
+  static const ExampleInfo row = complete<matmul_family, matmul::variants>({
+      .name = "matmul",
+      .title = "Matrix multiplication",
+      .summary = "the product of two matrices, from three loops to tensor cores",
+      .parameters = parameters,
+      .places = places,
+      .benchmark = bench_matmul,
+      .default_runs = 100,
+  });
+  return row;
+}
+
+}  // namespace hatviz::compute

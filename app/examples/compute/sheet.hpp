@@ -1,0 +1,21 @@
+// A compute example's picture: one large panel and three small ones, with their captions.
+#pragma once
+
+#include "app/examples/compute/problem.hpp"
+
+namespace hatviz::compute {
+
+class Sheet {
+ public:
+  explicit Sheet(Device& device) : device_(device) {}
+
+  /// The first is the large one.
+  void draw(std::array<Panel, 4> panels, const Target& target);
+
+ private:
+  Device& device_;
+  Buffer<uint8_t> ink_;
+  std::string inked_;  ///< the size and the captions that ink_ holds
+};
+
+}  // namespace hatviz::compute
