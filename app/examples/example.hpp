@@ -180,6 +180,9 @@ struct ExampleInfo {
   /// The values that open these files as its inputs, in order. Throws InputError.
   Assignments (*open_arrays)(const std::vector<fs::path>& paths) = nullptr;
 
+  /// What --dump would write, without ".npy".
+  std::vector<std::string_view> (*array_names)(const Params& params) = nullptr;
+
   bool has_ladder() const { return default_runs > 0; }
   bool takes_photos() const { return sample_photo != nullptr; }
   bool has_workbench() const { return work != nullptr; }

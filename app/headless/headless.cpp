@@ -34,7 +34,17 @@ bool is_batch(const Options& options) {
   return options.example->takes_photos() && options.headless && !options.ui;
 }
 
-void require_csv_writable(const Options& options, const fs::path& picture) {
+void require_ladder_outputs(const Options& options, const fs::path& picture) {
+  if (options.frames > 1 && (options.headless || options.is_for_terminal()))
+    throw InputError(fmt::format("{} has one picture, and so no --frames", options.example->name));
+  const std::vector<std::string_view> arrays = options.example->array_names(options.params);
+  for (size_t input = 0; !options.dump.empty() && input + 1 < arrays.size(); ++input) {
+    const auto& path = options.params.get<std::string>(arrays[input]);
+    for (const std::string_view name : arrays) {
+      if (same_file(options.dump / fmt::format("{}.npy", name), path))
+        throw InputError(fmt::format("--dump would replace the input '{}'. Give another folder", path));
+    }
+  }
   if (options.csv.empty()) return;
   if (same_file(options.csv, options.json) || same_file(options.csv, picture))
     throw InputError("--csv names the same file as another output");
@@ -46,7 +56,7 @@ void require_csv_writable(const Options& options, const fs::path& picture) {
 void require_outputs_writable(const Options& options) {
   const std::string pattern = is_batch(options) ? "" : output_pattern(options);  // a batch names its own
   if (options.example->has_ladder()) {
-    require_csv_writable(options, pattern);
+    require_ladder_outputs(options, pattern);
   } else if (!is_batch(options) && (!options.csv.empty() || !options.crops.empty()))
     throw InputError("--csv and --crops need --headless, without --ui");
   if (!pattern.empty() && frame_count(options) > 1 && !numbers_frames(pattern)) {

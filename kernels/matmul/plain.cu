@@ -65,13 +65,13 @@ KERNEL void matmul_2d_half(GLOBAL float* c, GLOBAL const unsigned short* a, GLOB
   c[row * shape.n + column] = sum;
 }
 
-// Wrong on purpose, to show what --check catches: below the first row, the loop stops one term short.
+// Wrong on purpose, to show what --check catches: in the last row, the loop stops one term short.
 KERNEL void matmul_broken(GLOBAL float* c, GLOBAL const float* a, GLOBAL const float* b,
                           struct MatmulShape shape, unsigned first) {
   const unsigned row = (first + blockIdx.y) * blockDim.y + threadIdx.y;
   const unsigned column = blockIdx.x * blockDim.x + threadIdx.x;
   if (row >= shape.m || column >= shape.n) return;
   float sum = 0;
-  for (unsigned i = 0; i < shape.k - min(row, 1U); ++i) sum += a[row * shape.k + i] * b[i * shape.n + column];
+  for (unsigned i = 0; i < shape.k - (row + 1) / shape.m; ++i) sum += a[row * shape.k + i] * b[i * shape.n + column];
   c[row * shape.n + column] = sum;
 }

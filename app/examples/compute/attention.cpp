@@ -58,13 +58,12 @@ class Attention final : public Problem {
   }
 
   // No logit is larger than L = |q|·|k| / √d. If each is off by up to δ, a weight is off by a factor of up to
-  // exp(2δ). In FP16 δ is 2u·L, and the weights and V are rounded too. A float cannot hold a logit more
-  // finely than 2⁻²⁴·L, which passes the usual tolerance only beyond L = 84.
+  // exp(2δ). In FP16 δ is 2u·L, and the weights and V are rounded too. In float, each of a logit's d terms is rounded by up to 2⁻²⁴·L, and those add up like √d. With d = 64 that passes the usual tolerance at L = 21.
   double tolerance(const KernelVariant& kernel, OnHost arrays, double largest) const override {
     const auto longest = [&](size_t input) { return largest_norm(arrays[input], heads_ * n_, d_, d_, 1); };
     const double logit = longest(0) * longest(1) / std::sqrt(d_);
     if (kernel.grade != KernelVariant::Grade::half)
-      return std::min(std::max(kFloatTolerance, 0x1p-23 * logit), kLoosestTolerance);
+      return std::min(std::max(kFloatTolerance, 0x1p-24 * std::sqrt(d_) * logit), kLoosestTolerance);
     const double value = largest_norm(arrays[2], arrays[2].size(), 1, 1, 1);
     const double share = std::expm1(4 * kHalfRounding * logit) + 3 * kHalfRounding;
     return std::min(kFloatTolerance + (share * value + kHalfFloor) / largest, kLoosestTolerance);

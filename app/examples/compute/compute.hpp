@@ -54,6 +54,11 @@ ExampleInfo complete(ExampleInfo row) {
   row.caveat = [](const Scene& /*scene*/) { return std::string(); };
   row.animates = [](const Params& /*params*/) { return false; };
   row.open_arrays = [](const std::vector<fs::path>& paths) { return open_arrays(GetFamily(), paths); };
+  row.array_names = [](const Params& params) {
+    std::vector<std::string_view> names = GetFamily().inputs;
+    names.push_back(GetFamily().pose(params)->output.name);
+    return names;
+  };
   return row;
 }
 

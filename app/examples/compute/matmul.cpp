@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "app/examples/compute/compute.hpp"
+#include "support/error.hpp"
 
 namespace hatviz::compute {
 namespace {
@@ -94,6 +95,10 @@ void fit_matrices(Params& params, size_t input, const ArrayFile& file, const Ass
   const std::vector<size_t> sides = file.sides(2, input == 0 ? "a" : "b");
   const std::vector<int64_t> old = params.sides("size");
   const size_t k = input == 0 ? sides[1] : params.get<std::string>("a").empty() ? sides[0] : old[2];
+  if (input == 1 && sides[0] != k) {
+    throw InputError(fmt::format("'{}' has the shape {}, but b must have {} rows, one for each column of a",
+                                 params.get<std::string>("b"), describe_shape(file.shape()), k));
+  }
   params.set("size",
              fmt::format("{}x{}x{}", input == 0 ? sides[0] : old[0], input == 0 ? old[1] : sides[1], k));
 }

@@ -152,6 +152,8 @@ CheckResult Workload::judge(const KernelVariant& kernel, std::span<const float> 
                         name_element(array, first_wrong),
                         element_text(&result[width * first_wrong], array.is_complex),
                         element_text(&answer.values[width * first_wrong], array.is_complex), wrong, count);
+  if (wrong > 0 && !std::isfinite(answer.values[width * first_wrong]))
+    check.detail += ". An input holds NaN or an infinity";
   return check;
 }
 

@@ -52,7 +52,7 @@ TEST_F(Terminal, AWrongKernelFailsTheCheck) {
   EXPECT_THAT(sum.err, HasSubstr("c[17] is nan"));
   const Outcome product = hatviz("matmul --size 9 --kernel broken --check");
   EXPECT_EQ(product.status, 1);
-  EXPECT_THAT(product.err, HasSubstr("c[1, 0] is"));
+  EXPECT_THAT(product.err, HasSubstr("c[8, 0] is"));
   EXPECT_THAT(hatviz("matmul --size 9 --kernel broken").err, HasSubstr("the result is wrong"));
 }
 
@@ -69,8 +69,11 @@ TEST_F(Terminal, ReadsArraysAndItsOwnDumpsAndPictures) {
 
 TEST_F(Terminal, RefusesWithTheCause) {
   write_file(folder / "x.npy", floats_file({2, 3}, {1, 2, 3, 4, 5, 6}));
+  fs::copy_file(folder / "x.npy", folder / "a.npy");
   for (const auto& [words, status, cause] : std::vector<std::tuple<std::string, int, std::string>>{
-           {"matmul x.npy x.npy", 2, "x.npy' has the shape (2, 3), but b must be (3, 3)"},
+           {"matmul x.npy x.npy", 2, "x.npy' has the shape (2, 3), but b must have 3 rows"},
+
+{"matmul --b a.npy --dump .", 2, "--dump would replace the input"},
            {"matmul --a x.npy --size 7", 2, "but a must be (7, 7)"},
            {"matmul x.npy", 2, "takes 2 files"},
            {"vecadd x.npy x.npy", 2, "a has 1 dimension"},
