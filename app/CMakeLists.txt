@@ -1,7 +1,6 @@
 hatviz_library(hatviz_example_interface
   SOURCES examples/decimal.cpp examples/example.cpp examples/parameter.cpp examples/photos.cpp examples/workbench.cpp
-  PUBLIC hatviz_interop
-  PRIVATE PkgConfig::MPFR)
+  PUBLIC hatviz_interop)
 
 # The only target that sees the kernels: front ends know examples through the interface alone.
 hatviz_library(hatviz_examples
@@ -13,6 +12,9 @@ hatviz_library(hatviz_examples
           examples/detect/bench.cpp examples/detect/cascade_file.cpp examples/detect/cascade_names.cpp
           examples/detect/detect.cpp examples/detect/overlay.cpp examples/detect/runner.cpp
           examples/mandel/bench.cpp examples/mandel/check.cpp examples/mandel/mandel.cpp examples/mandel/navigator.cpp
+          examples/mandel/deep_bench.cpp examples/mandel/deep_check.cpp examples/mandel/location.cpp
+          examples/mandel/location_classic.cpp examples/mandel/location_kalles.cpp examples/mandel/location_toml.cpp
+          examples/mandel/quests.cpp examples/mandel/tour.cpp
           examples/mandel/palettes.cpp examples/mandel/parameters.cpp examples/mandel/renderer.cpp
           examples/nbody/bench.cpp examples/nbody/binary_formats.cpp examples/nbody/camera.cpp examples/nbody/galaxy.cpp
           examples/nbody/nbody.cpp examples/nbody/presets.cpp examples/nbody/runner.cpp examples/nbody/system.cpp
@@ -22,7 +24,7 @@ hatviz_library(hatviz_examples
           examples/shaders/file_format.cpp examples/shaders/inputs.cpp examples/shaders/media.cpp
           examples/shaders/runner.cpp examples/shaders/shaders.cpp examples/shaders/stand_ins.cpp
   PUBLIC hatviz_example_interface
-  PRIVATE hatviz_kernels hatviz_shaders nlohmann_json::nlohmann_json PkgConfig::PUGIXML PkgConfig::STB)
+  PRIVATE hatviz_kernels hatviz_shaders nlohmann_json::nlohmann_json PkgConfig::PUGIXML PkgConfig::STB PkgConfig::TOML)
 hatviz_embed(hatviz_examples default_cascade "${HATVIZ_DEFAULT_CASCADE}")
 hatviz_embed(hatviz_examples default_photo "${HATVIZ_DEFAULT_PHOTO}")
 
@@ -44,15 +46,16 @@ hatviz_library(hatviz_headless
   PUBLIC hatviz_cli)
 
 hatviz_library(hatviz_window
-  SOURCES window/actions.cpp window/capture.cpp window/chores.cpp window/notices.cpp window/probe.cpp
+  SOURCES window/actions.cpp window/capture.cpp window/chores.cpp window/notices.cpp window/pilot.cpp window/probe.cpp
           window/screenshots.cpp window/session.cpp window/studio.cpp window/window.cpp window/workspace.cpp
+          window/workspace_files.cpp
           window/engine/engine.cpp window/engine/picture.cpp window/engine/timings.cpp window/engine/worker.cpp
           window/gui/gui.cpp window/gui/icons.cpp window/gui/input.cpp window/gui/panel_painter.cpp
           window/gui/theme.cpp window/gui/widgets.cpp
           window/panels/canvas.cpp window/panels/controls.cpp window/panels/device.cpp window/panels/editor.cpp
           window/panels/examples.cpp window/panels/file_dialog.cpp window/panels/gallery.cpp
           window/panels/help.cpp window/panels/ladder.cpp window/panels/layout.cpp window/panels/messages.cpp
-          window/panels/parameters.cpp
+          window/panels/parameters.cpp window/panels/quests.cpp
           window/panels/timings.cpp window/panels/toolbar.cpp window/panels/traces.cpp
           window/platform/desktop_window.cpp window/platform/exit_watch.cpp
   PUBLIC hatviz_cli hatviz_display PkgConfig::IMGUI glfw

@@ -1,4 +1,6 @@
 // Parses the command line and hands over to a front end.
+#include <fmt/core.h>
+
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
@@ -7,6 +9,7 @@
 #include "app/cli/commands.hpp"
 #include "app/cli/report.hpp"
 #include "app/headless/headless.hpp"
+#include "app/headless/progress_bar.hpp"
 #include "app/window/capture.hpp"
 #include "app/window/window.hpp"
 #include "interop/opencl/opencl_device.hpp"
@@ -24,7 +27,27 @@ int report_on_closing(const Options& options) {
   return wanted ? run_headless(options, {true, capture_window}) : kExitDone;
 }
 
+void go_to_landmark(Options& options) {
+  const Scene scene = options.scene();
+  ProgressBar bar(500);
+  const Goal goal = options.example->navigator->seek(Quest::landmark, scene,
+                                                     {scene.size.width / 2.0, scene.size.height / 2.0},
+                                                     [&](const std::string& doing) {
+                                                       bar.show(0, doing);
+                                                       return true;
+                                                     });
+  bar.clear();
+  if (!goal.params) throw InputError(goal.message);
+  fmt::print(options.console(), "{}\n", goal.message);
+  options.params = *goal.params;
+  options.view_is_given = true;
+}
+
 int run_example(Options options) {
+  if (options.finds_landmark) {
+    require_outputs_writable(options);
+    go_to_landmark(options);
+  }
   if (!options.headless && !options.is_for_terminal()) {
     const Desktop desktop;
     if (desktop.problem().empty()) {

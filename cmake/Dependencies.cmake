@@ -16,6 +16,7 @@ pkg_check_modules(STB REQUIRED IMPORTED_TARGET stb)
 pkg_check_modules(MPFR REQUIRED IMPORTED_TARGET mpfr>=4)
 pkg_check_modules(CODECS REQUIRED IMPORTED_TARGET libjpeg>=2 spng>=0.7 libwebp>=1)
 pkg_check_modules(PUGIXML REQUIRED IMPORTED_TARGET pugixml>=1.10)
+pkg_check_modules(TOML REQUIRED IMPORTED_TARGET tomlplusplus>=3)
 
 # Built in, so that detect's defaults depend on no distribution's paths.
 find_file(HATVIZ_DEFAULT_CASCADE haarcascade_frontalface_default.xml REQUIRED

@@ -6,7 +6,8 @@ hatviz_library(hatviz_kernels
           vecadd/reference.cpp vecadd/vecadd.cpp
           detect/band_simd.cpp detect/detector.cpp detect/draw.cpp detect/grouping.cpp detect/kernel_scanner.cpp
           detect/simd_scanner.cpp
-          mandel/colour.cpp mandel/colour_simd.cpp mandel/escape.cpp mandel/yardstick.cpp
+          mandel/colour.cpp mandel/colour_simd.cpp mandel/deep.cpp mandel/deep_reference.cpp mandel/deep_simd.cpp
+          mandel/escape.cpp mandel/nucleus.cpp mandel/orbit.cpp mandel/yardstick.cpp
           nbody/compose_simd.cpp nbody/film.cpp nbody/forces_simd.cpp nbody/reference.cpp nbody/simulation.cpp nbody/tree.cpp
           peak/peak.cpp peak/peak_simd.cpp
   PUBLIC hatviz_interop
@@ -33,6 +34,8 @@ hatviz_kernel_module(hatviz_kernels detect_compact_float detect/compact.cu DEFIN
 hatviz_kernel_module(hatviz_kernels detect_draw detect/draw.cu)
 hatviz_kernel_module(hatviz_kernels mandel_float mandel/escape.cu DEFINES REAL=float CONTRACTION_OFF)
 hatviz_kernel_module(hatviz_kernels mandel_double mandel/escape.cu DEFINES REAL=double CONTRACTION_OFF FP64)
+hatviz_kernel_module(hatviz_kernels mandel_deep_float mandel/deep.cu DEFINES REAL=float MANTISSA=24)
+hatviz_kernel_module(hatviz_kernels mandel_deep_double mandel/deep.cu DEFINES REAL=double MANTISSA=53 FP64)
 hatviz_kernel_module(hatviz_kernels mandel_colour mandel/colour.cu)
 hatviz_kernel_module(hatviz_kernels nbody_float nbody/bodies.cu DEFINES REAL=float RSQRT=rsqrtf FLUSH_SUBNORMALS)
 hatviz_kernel_module(hatviz_kernels nbody_double nbody/bodies.cu DEFINES REAL=double RSQRT=rsqrt FP64)
@@ -53,6 +56,6 @@ set_source_files_properties(mandel/yardstick.cpp PROPERTIES
   COMPILE_OPTIONS "${HATVIZ_YARDSTICK_FLAGS};-ffp-contract=fast")
 # Highway includes these again for each instruction set.
 set_source_files_properties(attention/attention_simd.cpp fourier/fourier_simd.cpp matmul/packed_simd.cpp
-  detect/band_simd.cpp mandel/colour_simd.cpp mandel/escape_simd.cpp nbody/compose_simd.cpp
+  detect/band_simd.cpp mandel/colour_simd.cpp mandel/deep_simd.cpp mandel/escape_simd.cpp nbody/compose_simd.cpp
   nbody/forces_simd.cpp peak/peak_simd.cpp PROPERTIES
   SKIP_UNITY_BUILD_INCLUSION ON)

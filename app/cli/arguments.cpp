@@ -128,7 +128,8 @@ void apply_positional(Options& options, const std::string& word) {
     options.example = example;
     options.example_is_named = true;
   } else if (word.find_first_of("./") != std::string::npos || fs::exists(word, error) ||
-             (options.example_is_named && options.example->recognises != nullptr && !is_hat_backend(word))) {
+             (options.example_is_named && options.example->recognises != nullptr &&
+              options.example->open != nullptr && !is_hat_backend(word))) {
     options.photos.emplace_back(word);
   } else if (!apply_hat_backend(options, word)) {
     if (word == "true" || word == "false")
@@ -154,7 +155,11 @@ Assignments open_input(Options& options) {
         example->recognises(options.input))
       wanted = example;
   }
+  if (options.command == Command::bench && options.example->open_location != nullptr &&
+      options.example->recognises(options.input))
+    return {};  // it takes several, and opens them itself
   SavedView view = open_document(options.input, wanted);
+  options.input_warning = view.warning;
   std::error_code error;
   const bool is_photo = view.example->takes_photos() &&
                         view.params["file"] == Value(fs::absolute(options.input, error).string());
@@ -225,6 +230,8 @@ Options parse_arguments(const std::vector<std::string>& arguments, std::string_v
       (!options.crops.empty() || (!options.csv.empty() && !options.example->has_ladder())))
     throw InputError(fmt::format("{} has nothing for --{}", options.example->name,
                                  options.crops.empty() ? "csv" : "crops"));
+  if (options.finds_landmark && !options.example->navigator->has_quests())
+    throw InputError(fmt::format("{} has no minibrots to find", options.example->name));
   if (options.headless && options.wants_window)
     throw InputError("--window and --headless contradict each other");
   const Params opened = std::exchange(options.params, options.example->assign(options.params, values));

@@ -59,11 +59,11 @@ int run_benchmarks(const Options& options) {
   require_json_writable(options);
   BenchmarkRequest request{options.device};
   request.rounds = options.iterations.value_or(request.rounds);
-  if (!options.photos.empty()) request.photo = options.photos.front();
+  request.files.assign(options.photos.begin(), options.photos.end());
   Json results = Json::array();
   bool correct = true;
   for (const ExampleInfo* example : examples()) {
-    if (options.example_is_named && example != options.example) continue;
+    if ((options.example_is_named || !request.files.empty()) && example != options.example) continue;
     const std::string& backend = options.device.backend;
     if (const std::string why =
             backend == "auto" ? "" : obstacle_to(example->work_for(Params(example->parameters)), backend);

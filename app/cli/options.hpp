@@ -46,8 +46,10 @@ struct Options {
   std::string csv;
   fs::path crops;
   fs::path input;
+  std::string input_warning;
   std::vector<fs::path> photos;  ///< every input as it was named, for an example that takes them
   bool ui = false;
+  bool finds_landmark = false;
   bool check = false;
   bool skips_sequential = false;
   bool verbose = false;

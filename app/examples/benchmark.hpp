@@ -12,7 +12,7 @@ namespace hatviz {
 struct BenchmarkRequest {
   DeviceRequest device;
   int rounds = 3;
-  std::string photo{};  ///< in place of the built-in one
+  std::vector<std::string> files{};  ///< in place of the built-in photo, or the tour
 };
 
 struct Benchmark {

@@ -1,37 +1,14 @@
 #include "app/examples/decimal.hpp"
 
-#include <mpfr.h>
-
-#include <algorithm>
-#include <cctype>
-#include <memory>
-
+#include "support/big_float.hpp"
 #include "support/text.hpp"
 
 namespace hatviz::decimal {
 namespace {
 
-constexpr mpfr_prec_t kBitsPerDigit = 4;
-constexpr mpfr_prec_t kSpareBits = 128;
-
-class Number {
- public:
-  Number(std::string_view text, size_t digits) {
-    mpfr_init2(value_, kBitsPerDigit * static_cast<mpfr_prec_t>(digits) + kSpareBits);
-    mpfr_set_str(value_, std::string(text).c_str(), 10, MPFR_RNDN);
-  }
-  Number(const Number&) = delete;
-  Number& operator=(const Number&) = delete;
-  ~Number() {
-    mpfr_clear(value_);
-    mpfr_free_cache2(MPFR_FREE_LOCAL_CACHE);  // which would otherwise outlive this thread
-  }
-
-  mpfr_ptr get() { return value_; }
-
- private:
-  mpfr_t value_;
-};
+int64_t bits_for(size_t digits) {
+  return 4 * static_cast<int64_t>(digits) + 128;
+}
 
 /// The decimal places that writing the number out in full takes; nothing if it is not a number.
 std::optional<int64_t> count_places(std::string_view text) {
@@ -63,30 +40,52 @@ std::optional<int64_t> count_places(std::string_view text) {
 std::optional<double> to_double(std::string_view text) {
   if (text.size() > kMostCharacters || !count_places(text)) return std::nullopt;
   if (const auto value = parse_real(text)) return value;
-  return mpfr_get_d(Number(text, 0).get(), MPFR_RNDN);  // beyond a double's exponents
+  return to_wide(text).narrow().real();  // beyond a double's exponents
 }
 
-std::string add(std::string_view text, double offset, int places) {
-  if (offset == 0) return std::string(text);
+Wide to_wide(std::string_view text) {
+  return BigFloat(53, text).wide();
+}
+
+std::string add(std::string_view text, Wide offset, int places) {
+  if (offset.x == 0) return std::string(text);
   constexpr int64_t kMostPlaces = kMostCharacters - 100;
-  places = static_cast<int>(std::clamp<int64_t>(count_places(text).value_or(0), places, kMostPlaces));
-  Number sum(text, static_cast<size_t>(places));
-  mpfr_add_d(sum.get(), sum.get(), offset, MPFR_RNDN);
-  char* printed = nullptr;
-  mpfr_asprintf(&printed, "%.*RNf", places, sum.get());
-  std::string result = std::unique_ptr<char, void (*)(char*)>(printed, mpfr_free_str).get();
-  if (places > 0) {
-    result.erase(result.find_last_not_of('0') + 1);
-    if (result.back() == '.') result.pop_back();
-  }
-  return result == "-0" ? "0" : result;
+  places = static_cast<int>(std::min(std::max<int64_t>(count_places(text).value_or(0), places), kMostPlaces));
+  BigFloat sum(bits_for(static_cast<size_t>(places)), text);
+  sum.add(offset);
+  return sum.fixed(places);
 }
 
-double difference(std::string_view a, std::string_view b) {
-  const size_t digits = std::max(a.size(), b.size());
-  Number result(a, digits);
-  mpfr_sub(result.get(), result.get(), Number(b, digits).get(), MPFR_RNDN);
-  return mpfr_get_d(result.get(), MPFR_RNDN);
+Wide difference(std::string_view a, std::string_view b) {
+  const int64_t bits = bits_for(std::max(a.size(), b.size()));
+  BigFloat result(bits, a);
+  mpfr_sub(result, result, BigFloat(bits, b), MPFR_RNDN);
+  return result.wide();
+}
+
+std::string to_text(Wide value, int digits) {
+  BigFloat number(53);
+  number.add(value);
+  return number.significant(digits);
+}
+
+std::string brief(std::string_view text) {
+  const double value = to_double(text).value();
+  if (std::abs(value) < 1e100) return brief_number(value);
+  std::string result = to_text(to_wide(text), 2);
+  std::erase(result, '+');
+  return result;
+}
+
+// Where a short text has a space, it is two numbers and not one.
+std::string unwrapped(std::string_view text) {
+  constexpr size_t kShortestWrapped = 30;
+  const bool is_wrapped = text.size() >= kShortestWrapped || text.find('\n') != std::string_view::npos;
+  std::string result(text);
+  std::erase_if(result, [&](char c) {
+    return is_wrapped && std::string_view(" \t\r\n\\").find(c) != std::string_view::npos;
+  });
+  return result;
 }
 
 }  // namespace hatviz::decimal

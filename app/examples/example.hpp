@@ -32,7 +32,8 @@ struct Progress {
   double fraction = 0;    ///< of the whole work
   double coarseness = 1;  ///< the widest distance between samples, in pixels
   std::shared_ptr<const std::vector<Lap>> laps{};
-  bool is_timed = true;  ///< false for a picture that only brings new laps
+  std::string_view phase{};  ///< what the fraction is of, unless it is the picture
+  bool is_timed = true;      ///< false for a picture that only brings new laps
 };
 
 struct Figure {
@@ -124,6 +125,12 @@ using Assignments = std::vector<std::pair<std::string_view, std::string>>;
 
 bool is_assigned(const Assignments& values, std::string_view name);
 
+/// What a file comes to.
+struct Opened {
+  Assignments values;
+  std::string warning{};
+};
+
 struct Place {
   std::string_view title;
   Assignments values;
@@ -163,6 +170,12 @@ struct ExampleInfo {
   /// Whether the file or folder is this example's. Without this, it takes any file that no other does.
   bool (*recognises)(const fs::path& path) = nullptr;
   std::string_view alias{};
+
+  // For an example that shares views with other programs. These take the place of `open`, and throw
+  // InputError.
+  Opened (*open_location)(const fs::path& path) = nullptr;
+  /// What a file of this name should hold.
+  std::string (*location_text)(const Scene& scene, const fs::path& path) = nullptr;
 
   /// For an example that searches photos: the one that it shows when given none. It has the parameters `file`
   /// and `index`, and the figure `photos`.

@@ -1,6 +1,7 @@
 // How an example's parameters answer the pointer. Pure functions, which the window's thread calls at once.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 
@@ -29,6 +30,15 @@ struct Placement {
   bool same_look = false;  ///< only the viewpoint differs, so the two may be shown together
 };
 
+/// A search for somewhere to go: a landmark near the pointer, or the next leg of an endless dive.
+enum class Quest { landmark, dive };
+struct Goal {
+  std::optional<Params> params{};
+  std::string message{};
+};
+/// Is told what a search is doing, and stops it by returning false.
+using KeepGoing = std::function<bool(const std::string& doing)>;
+
 class Navigator {
  public:
   virtual ~Navigator() = default;
@@ -47,6 +57,18 @@ class Navigator {
   virtual Params zoomed(const Scene& scene, Point pointer, double notches) const = 0;
   /// Nothing if the old picture is no guide to the new one.
   virtual std::optional<Placement> place(const Scene& drawn, const Scene& wanted) const = 0;
+
+  virtual bool has_quests() const { return false; }
+  /// The exception here: this may take minutes, on any thread.
+  virtual Goal seek(Quest /*quest*/, const Scene& /*scene*/, Point /*pointer*/,
+                    const KeepGoing& /*keep_going*/) const {
+    return {};
+  }
+  /// Where a flight is so much later; the goal itself once it arrives.
+  virtual Params toward(const Scene& /*scene*/, const Params& goal, double /*seconds*/,
+                        bool /*is_steady*/) const {
+    return goal;
+  }
 
   /// A title for a bookmark that was given none.
   virtual std::string name_view(const Params& params) const = 0;

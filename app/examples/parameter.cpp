@@ -63,12 +63,17 @@ Value Parameter::parse(std::string_view text) const {
     case Kind::real:
       if (const auto number = parse_real(given); in_range(number)) return *number;
       break;
-    case Kind::decimal:
-      if (given.size() > decimal::kMostCharacters) {
+    case Kind::decimal: {
+      const std::string digits = decimal::unwrapped(given);
+      if (digits.size() > decimal::kMostCharacters) {
         throw InputError(fmt::format("--{} takes at most {} characters", name, decimal::kMostCharacters));
       }
-      if (in_range(decimal::to_double(given))) return given;
+      const std::optional<double> number = decimal::to_double(digits);
+      const bool is_too_large = number == INFINITY && decimal::to_wide(digits).log2() * std::log10(2) >
+                                                          decimal::kLargestExponent + 1e-6;
+      if (in_range(number) && !is_too_large) return digits;
       break;
+    }
     case Kind::size: {
       std::vector<std::string> lengths;
       for (size_t at = 0, end = 0; end != std::string::npos && lengths.size() <= sides; at = end + 1) {
@@ -86,6 +91,7 @@ Value Parameter::parse(std::string_view text) const {
       return std::string(text);
     case Kind::choice:
       if (std::find(choices.begin(), choices.end(), lower) != choices.end()) return lower;
+      if (!extensions.empty() && given.find_first_of("./") != std::string::npos) return std::string(text);
       throw InputError(describe_unknown(fmt::format("--{}", name), given, choices));
   }
   const bool has_comma = kind != Kind::boolean && given.find(',') != std::string::npos;
@@ -96,12 +102,15 @@ Value Parameter::parse(std::string_view text) const {
 std::string Parameter::describe_values() const {
   if (kind == Kind::boolean) return "true or false";
   if (kind == Kind::text) return form == "PATH" ? "a path" : std::string(form);
-  if (kind == Kind::choice) return join(choices, ", ");
+  if (kind == Kind::choice)
+    return join(choices, ", ") + (extensions.empty() ? "" : fmt::format(", or a file: {}", extensions));
   if (kind == Kind::size)
     return fmt::format("N or {}, from {:.0f} to {:.0f}", sides == 2 ? "WxH" : "MxNxK", range.low, range.high);
   const char* automatic = takes_auto ? "auto, or " : "";
   if (kind == Kind::integer)
     return fmt::format("{}a whole number from {:.0f} to {:.0f}", automatic, range.low, range.high);
+  if (std::isinf(range.high))
+    return fmt::format("a number from {:g} to 1e{}", range.low, decimal::kLargestExponent);
   return fmt::format("{}a number from {:g} to {:g}", automatic, range.low, range.high);
 }
 

@@ -48,8 +48,11 @@ struct Parameter {
   uint32_t (*swatch)(std::string_view choice, double position) = nullptr;
   std::string_view form = "PATH";  ///< of a text, for --help
   bool accumulates = false;        ///< a text whose flag may be repeated; the values are joined with ';'
-  size_t sides = 2;                ///< of a size; with three it is "MxNxK"
-  bool doubles = false;            ///< its slider stops at powers of two
+  /// Of files that a choice takes too, as in ".map .gpl". The example reads one when it is assigned.
+  std::string_view extensions{};
+  size_t sides = 2;            ///< of a size; with three it is "MxNxK"
+  bool starts_folded = false;  ///< its group, of which it is the first
+  bool doubles = false;        ///< its slider stops at powers of two
 
   /// Throws InputError, giving the range or the choices.
   Value parse(std::string_view text) const;

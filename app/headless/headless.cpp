@@ -73,8 +73,16 @@ void require_outputs_writable(const Options& options) {
       throw InputError(fmt::format("{} has nothing to --save", options.example->name));
     options.example->require_saveable(options.save);
     require_writable(options.save);
+    if (options.example->location_text != nullptr) {
+      options.example->location_text(options.scene(), options.save);  // which refuses a Julia set
+      if (same_file(options.save, options.input))
+        throw InputError("--save would replace the input, and lose its other keys");
+    }
     if (same_file(options.save, options.json)) throw InputError("--save and --json name the same file");
   }
+  if (same_file(options.json, options.input) && options.example->open_location != nullptr &&
+      options.example->recognises(options.input))
+    throw InputError("--json would replace the input");
   // A report may replace the report that it was opened from, and a picture the picture. Nothing replaces
   // data.
   for (const Parameter& parameter : options.example->parameters) {

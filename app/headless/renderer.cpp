@@ -36,6 +36,7 @@ void HeadlessRenderer::render(const Scene& scene) {
   report.scene = scene;
   if (report.run_ms.empty()) {
     print_settings(options_, to_text(scene.size), report.kernel);
+    note(options_.input_warning);
     note(options_.example->caveat(scene));
   }
   example_->configure(scene, false);

@@ -110,7 +110,11 @@ SavedView open_document(const fs::path& path, const ExampleInfo* wanted) {
   const bool is_view = !fs::is_regular_file(path, error) || is_json || is_png(start) ||
                        is_other_picture(start) || to_lower(path.extension().string()) == ".json";
   const auto open_as = [&](const ExampleInfo* example) {
-    return SavedView{example, example->assign(Params(example->parameters), example->open(path))};
+    const Opened opened =
+        example->open != nullptr ? Opened{example->open(path)} : example->open_location(path);
+    return SavedView{.example = example,
+                     .params = example->assign(Params(example->parameters), opened.values),
+                     .warning = opened.warning};
   };
   if (wanted != nullptr && wanted->takes_photos() && !is_json) return open_as(wanted);
   if (wanted == nullptr && is_png(start) && holds_view(path)) return load_view(path);
@@ -125,8 +129,8 @@ SavedView open_document(const fs::path& path, const ExampleInfo* wanted) {
     return to_lower(decode_text(read_start(path, kLargestTextBytes))).find("\"example\"") !=
            std::string::npos;
   };
-  if (wanted != nullptr && wanted->recognises != nullptr && !names_example() && !is_png(start) &&
-      !is_other_picture(start) && !fs::is_other(path, error))
+  if (wanted != nullptr && wanted->recognises != nullptr && wanted->open != nullptr && !names_example() &&
+      !is_png(start) && !is_other_picture(start) && !fs::is_other(path, error))
     return open_as(wanted);
   for (const ExampleInfo* example : examples()) {
     if (!is_view && example->open != nullptr && example->recognises == nullptr &&

@@ -19,6 +19,7 @@ struct SavedView {
   std::optional<Size> resolution{};
   double time = 0;
   std::string title{};
+  std::string warning{};  ///< about the file that it came from; never stored
 };
 
 std::string to_text(const SavedView& view);

@@ -16,6 +16,8 @@ std::span<const ActionInfo> actions() {
       {Action::zoom_in, "zoom in", "Zoom in and out", "+  -", {{kTyped + '+'}, {kTyped + '='}}, true},
       {Action::zoom_out, "zoom out", "", "", {{kTyped + '-'}}, true},
       {Action::pick, "pick", "As a right click", "J", {{'J'}}},
+      {Action::find, "find", "Find a minibrot here", "M", {{'M'}}},
+      {Action::dive, "dive", "Autopilot", "A", {{'A'}}},
       {Action::preview, "preview", "Show or hide the preview", "P", {{'P'}}},
       {Action::undo, "undo", "Undo", "Ctrl+Z", {{'Z', true}}, true},
       {Action::redo, "redo", "Redo", "Ctrl+Y", {{'Y', true}, {'Z', true, true}}, true},

@@ -12,6 +12,7 @@ Image capture_window(const Options& options, const Scene& scene) {
   shown.time = scene.time;
   shown.view_is_given = true;
   shown.device.tracing = {};
+  shown.input_warning.clear();
   const gl::OffscreenTarget target(scene.size);
   Workspace workspace(shown, {}, {}, [] {});
   Engine& engine = workspace.engine;

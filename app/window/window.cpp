@@ -113,6 +113,7 @@ Options options_at_close(Options options, const Workspace& workspace) {
   const Scene scene = workspace.scene();
   options.example = &workspace.session.example();
   options.params = scene.params;
+  options.input_warning.clear();
   if (!scene.size.empty()) options.resolution = scene.size;
   options.time = scene.time;
   options.device.backend = workspace.engine.device().backend;

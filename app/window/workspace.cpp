@@ -7,7 +7,6 @@
 #include "app/cli/command_line.hpp"
 #include "app/cli/report.hpp"
 #include "app/window/panels/panels.hpp"
-#include "app/window/screenshots.hpp"
 #include "interop/surroundings.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
@@ -48,7 +47,9 @@ Workspace::Workspace(const Options& options, const Settings& restored, const fs:
       show_preview(restored.show_preview),
       toolkit_banner(describe_missing_toolkit()),
       fixed_scale_(options.ui_scale),
-      bookmark_folder_(config.empty() ? config : config / "bookmarks") {}
+      bookmark_folder_(config.empty() ? config : config / "bookmarks") {
+  if (!options.input_warning.empty()) notices.complain(options.input_warning);
+}
 
 // Panels grow with a large window even if the display claims no scale, as X servers often do, and shrink
 // again where they would leave no room for the picture.
@@ -76,10 +77,11 @@ bool Workspace::update(Size framebuffer_size, float display_scale) {
   gui.wake_in(studio_wake_ms);
   const bool is_new_gesture = ImGui::IsMouseClicked(ImGuiMouseButton_Left) ||
                               (!ImGui::IsAnyMouseDown() && since_input_.elapsed_ms() > kGestureMs);
-  if (is_new_gesture) session.end_gesture();
+  if (is_new_gesture && !pilot.quest()) session.end_gesture();
   if (ImGui::GetIO().MouseWheel != 0 || !keystrokes.empty()) since_input_.restart();
   take_keys(keystrokes);
   panels::draw(*this);
+  if (pilot.quest()) fly(seconds);
   order_picture();
   report_problems();
   was_animating_ = session.is_animating();
@@ -93,6 +95,27 @@ bool Workspace::update(Size framebuffer_size, float display_scale) {
   const bool has_just_woken = frames_to_settle_ == 0;
   frames_to_settle_ = changed || has_input || has_just_woken ? kFramesToSettle : frames_to_settle_ - 1;
   return changed;
+}
+
+void Workspace::fly(double seconds) {
+  constexpr double kMostLag = 3;
+  constexpr double kPollMs = 40;
+  const Picture::Layer* newest = engine.picture(kMainCanvas).newest();
+  const auto placed = newest != nullptr && newest->example == &session.example()
+                          ? session.example().navigator->place(newest->scene, scene())
+                          : std::nullopt;
+  const bool may_move = placed && placed->scale < kMostLag;
+  pilot.fly(session, size_, seconds, may_move);
+  if (!pilot.quest()) session.end_gesture();
+  if (!session.paused()) gui.wake_in(pilot.is_moving() && may_move ? 0 : kPollMs);
+}
+
+void Workspace::seek(Quest quest, Point where) {
+  if (pilot.quest() == quest) return pilot.stop();
+  if (!session.example().navigator->has_quests()) return;
+  session.end_gesture();
+  if (session.paused()) perform(Action::pause);
+  pilot.start(quest, session, size_, where);
 }
 
 void Workspace::advance_clock(double seconds) {
@@ -214,6 +237,8 @@ void Workspace::perform(Action action) {
     case Action::zoom_in: return zoom(kNotchesPerKey);
     case Action::zoom_out: return zoom(-kNotchesPerKey);
     case Action::pick: return pick();
+    case Action::find: return seek(Quest::landmark, pointer());
+    case Action::dive: return seek(Quest::dive, {});
     case Action::step: return session.step();
     case Action::rewind: return session.seek(0);
     case Action::undo: return session.undo();
@@ -268,6 +293,7 @@ void Workspace::perform(Action action) {
     case Action::dismiss:
       if (!ImGui::IsPopupOpen("", ImGuiPopupFlags_AnyPopup)) wants_full_screen = false;
       show_help = false;
+      pilot.stop();
       file_dialog.hide();
       gui.close_lists();
       return;
@@ -279,33 +305,6 @@ void Workspace::pick() {
   const bool is_same_example = origin.declared().data() == session.params().declared().data();
   session.change(session.example().navigator->picked(session.scene(size_), pointer(),
                                                      is_same_example ? &origin : nullptr));
-}
-
-void Workspace::save_code() {
-  try {
-    const Workbench& bench = *studio.bench();
-    if (!bench.texts.empty() && bench.texts[0].path.empty()) {
-      const fs::path copy = studio.save_copy(output_folder());
-      const auto& media = session.params().get<std::string>("media");
-      assign({{"shader", copy.string()},
-              {"set", to_text(session.params()["set"])},
-              {"media", media.empty() ? fs::path(bench.subject).parent_path().string() : media}});
-      return notices.say("Saved and opened " + copy.string());
-    }
-    // A file that has changed elsewhere is overwritten only while it is the one on show.
-    for (const SourceText& source : bench.texts) {
-      if (studio.is_edited(source) && (!studio.is_overtaken(source) || source.name == studio.tab))
-        studio.save(source);
-    }
-  } catch (const InputError& error) {
-    notices.complain(error.what());
-  }
-}
-
-void Workspace::flush_screenshot() {
-  const Picture::Layer* newest = engine.picture(kMainCanvas).newest();
-  if (std::exchange(screenshot_due_, std::nullopt) && newest != nullptr)
-    save_screenshot(*newest, chores, notices);
 }
 
 void Workspace::assign(const Assignments& values, std::string_view gesture) {
@@ -329,65 +328,6 @@ int64_t Workspace::photo_count() const {
       return std::get<int64_t>(figure.value);
   }
   return 0;
-}
-
-void Workspace::open_files(const std::vector<std::string>& paths) {
-  const fs::path path = paths.front();
-  try {
-    std::error_code error;
-    if (fs::is_other(path, error))
-      throw InputError(fmt::format("'{}' is a device or a pipe, not a file", path.string()));
-    if (const ExampleInfo& current = session.example();
-        current.has_ladder() && to_lower(path.extension().string()) == ".npy") {
-      const Scene opened{
-          current.assign(Params(current.parameters), current.open_arrays({paths.begin(), paths.end()}))};
-      current.validate(opened);
-      return session.open(current, opened.params, 0);
-    }
-    SavedView view = open_document(path, nullptr);
-    if (view.example->takes_photos() && view.params["file"] == Value(fs::absolute(path, error).string())) {
-      view.params = view.example->assign(session.last_params(*view.example), {{"file", join(paths, "\n")}});
-    } else if (paths.size() > 1) {
-      notices.complain("only the first of the dropped files was opened");
-    }
-    session.open(*view.example, std::move(view.params), view.time);
-    notices.say("Opened " + path.filename().string());
-  } catch (const InputError& error) {
-    notices.complain(error.what());
-  }
-}
-
-void Workspace::add_bookmark(std::string title) {
-  reload_bookmarks();
-  const auto is_here = [&](const Bookmark& bookmark) { return bookmark.view.params == session.params(); };
-  if (title.empty() && std::any_of(bookmarks_.begin(), bookmarks_.end(), is_here))
-    return notices.say("This view is bookmarked already");
-  if (title.empty()) title = session.example().navigator->name_view(session.params());
-  try {
-    bookmark_folder_.add({&session.example(), session.params(), std::nullopt, scene().time, title});
-    notices.say("Bookmarked " + title);
-    reload_bookmarks();
-  } catch (const InputError& error) {
-    notices.complain(error.what());
-  }
-}
-
-void Workspace::remove_bookmark(const Bookmark& bookmark) {
-  try {
-    bookmark_folder_.remove(bookmark);
-    notices.say("Moved the bookmark to " + (bookmark.path.parent_path() / "removed").string());
-    reload_bookmarks();
-  } catch (const InputError& error) {
-    notices.complain(error.what());
-  }
-}
-
-void Workspace::reload_bookmarks() {
-  std::vector<std::string> problems;
-  bookmarks_ = bookmark_folder_.list(problems);
-  for (const std::string& problem : problems) {
-    if (reported_.insert(problem).second) notices.complain(problem);
-  }
 }
 
 }  // namespace hatviz

@@ -8,6 +8,7 @@
 #include "app/window/engine/engine.hpp"
 #include "app/window/gui/gui.hpp"
 #include "app/window/panels/file_dialog.hpp"
+#include "app/window/pilot.hpp"
 #include "app/window/session.hpp"
 #include "app/window/studio.hpp"
 #include "interop/gl/context.hpp"
@@ -36,6 +37,10 @@ class Workspace {
   void open_files(const std::vector<std::string>& paths);
   /// Sets parameters as a user would. What is refused becomes a notice.
   void assign(const Assignments& values, std::string_view gesture = {});
+  /// Starts the quest, or stops it if it is under way.
+  void seek(Quest quest, Point where);
+  /// As a new file in the output folder.
+  void save_location(const fs::path& name);
   void add_bookmark(std::string title);
   void remove_bookmark(const Bookmark& bookmark);
   void reload_bookmarks();
@@ -55,6 +60,7 @@ class Workspace {
   Session session;
   Engine engine;
   Studio studio;
+  Pilot pilot{notices};
   Gui gui;
   InputQueue input;
   const gl::ContextInfo gl_info = gl::describe_context();
@@ -85,8 +91,10 @@ class Workspace {
   Gui::Area picture_area() const;
   void take_keys(const std::vector<Keystroke>& keystrokes);
   void advance_clock(double seconds);
+  void fly(double seconds);
   void pick();
   void save_code();
+  bool open_in_place(const std::vector<std::string>& paths);
   bool shader_has_keys() const;
   void order_picture();
   void report_problems();

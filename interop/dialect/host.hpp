@@ -58,6 +58,13 @@ inline float __uint_as_float(unsigned x) {
   return std::bit_cast<float>(x);
 }
 
+inline long __double_as_longlong(double x) {
+  return std::bit_cast<long>(x);
+}
+inline double __longlong_as_double(long x) {
+  return std::bit_cast<double>(x);
+}
+
 template <class T>
 T atomicAdd(T* address, std::type_identity_t<T> value) {
   return std::atomic_ref(*address).fetch_add(value, std::memory_order_relaxed);

@@ -20,6 +20,8 @@
 #define atomicMax atomic_max
 #define __float_as_uint as_uint
 #define __uint_as_float as_float
+#define __double_as_longlong as_long
+#define __longlong_as_double as_double
 
 #define acosf acos
 #define asinf asin

@@ -25,6 +25,10 @@ static __device__ float channel(unsigned entry, int shift) {
   return root * root;
 }
 
+static __device__ float raised(float count, float power) {
+  return power == 0.5F ? sqrtf(count) : power == 1 ? count : powf(count, power);
+}
+
 static __device__ struct Rgb shade(GLOBAL const unsigned* counts, GLOBAL const unsigned short* remainders,
                                    GLOBAL const unsigned* palette, struct MandelShading shading, unsigned x,
                                    unsigned y) {
@@ -40,11 +44,12 @@ static __device__ struct Rgb shade(GLOBAL const unsigned* counts, GLOBAL const u
                           y + 1 < shading.field_rows ? here + shading.field_width : here);
   // One-sided differences see a filament that runs through the sample; central ones would cancel.
   const float gradient2 = 0.5F * (left * left + right * right + up * up + down * down);
-  const float smooth =
-      fmaxf((float)counts[here] + (float)remainders[here] * (1.0F / MANDEL_FRACTION_ONE) + shading.count_bias,
-            0.0F);
-  const float sharp =
-      (smooth + 1) / (smooth + 1 + MANDEL_BLUR_RATE * shading.density * shading.density * gradient2);
+  const float smooth = fmaxf((float)(int)(counts[here] - shading.count_floor) +
+                                 (float)remainders[here] * (1.0F / MANDEL_FRACTION_ONE) + shading.count_bias,
+                             0.0F);
+  const float pace = shading.density * (shading.power == 0 ? 1 : shading.power) *
+                     raised(smooth + 1, shading.power) / (smooth + 1);
+  const float sharp = 1 / (1 + MANDEL_BLUR_RATE * pace * pace * gradient2);
   const float facing = 0.5F * ((left - right) * shading.light_x + (up - down) * shading.light_y) *
                        rsqrtf(gradient2 + shading.flatness2);
   const float lit = fmaxf(facing, 0.0F);
@@ -54,7 +59,9 @@ static __device__ struct Rgb shade(GLOBAL const unsigned* counts, GLOBAL const u
   const float darkest = 0.8F - 0.7F * sharp;
   const float clear = darkest + (1 - darkest) / (1 + shading.ink * gradient2);
 
-  const float cycles = sqrtf(smooth) * shading.density + shading.offset;
+  const float cycles =
+      (shading.power == 0 ? logf(smooth + 1) : raised(smooth, shading.power)) * shading.density +
+      shading.offset;
   const unsigned entry =
       palette[(int)((cycles - floorf(cycles)) * MANDEL_PALETTE_SIZE) & (MANDEL_PALETTE_SIZE - 1)];
   const float gain = clear * sharp * (diffuse + gloss);

@@ -31,6 +31,25 @@ HWY_INLINE Vector all(float value) {
   return hn::Set(kFloats, value);
 }
 
+struct AlongPalette {
+  Vector position;
+  Vector slowness2;  ///< one over the square of its derivative
+};
+
+HWY_INLINE AlongPalette along_palette(Vector smooth, float power) {
+  const Vector next = smooth + all(1);
+  if (power == 0.5F) return {hn::Sqrt(smooth), all(4) * next};
+  if (power == 1) return {smooth, all(1)};
+  HWY_ALIGN float positions[kLanes];
+  HWY_ALIGN float slownesses[kLanes];
+  hn::Store(smooth, kFloats, positions);
+  for (size_t i = 0; i < kLanes; ++i) {
+    slownesses[i] = power == 0 ? positions[i] + 1 : std::pow(positions[i] + 1, 1 - power) / power;
+    positions[i] = power == 0 ? std::log(positions[i] + 1) : std::pow(positions[i], power);
+  }
+  return {hn::Load(kFloats, positions), hn::Load(kFloats, slownesses) * hn::Load(kFloats, slownesses)};
+}
+
 /// A row of samples with its ends repeated, so that every sample has neighbours and every vector is whole.
 struct Row {
   std::vector<int32_t> counts;
@@ -111,6 +130,7 @@ class RowPainter {
                                rows_[2].fractions.data()};
     const std::array sums{sums_[0].data(), sums_[1].data(), sums_[2].data()};
     const int32_t* palette = palette_;
+    const auto floor = hn::Set(kInts, static_cast<int32_t>(s.count_floor));
     const auto blur_entry = hn::Set(kInts, palette[MANDEL_BLUR_ENTRY]);
     for (size_t x = 0; x < s.field_width; x += kLanes) {
       const auto count = hn::LoadU(kInts, counts[1] + x + 1);
@@ -128,9 +148,11 @@ class RowPainter {
       const Vector up = rise(0, x + 1);
       const Vector down = rise(2, x + 1);
       const Vector gradient2 = all(0.5F) * (left * left + right * right + up * up + down * down);
-      const Vector smooth = hn::Max(hn::ConvertTo(kFloats, count) + fraction + all(s.count_bias), all(0));
+      const Vector smooth =
+          hn::Max(hn::ConvertTo(kFloats, count - floor) + fraction + all(s.count_bias), all(0));
+      const auto [position, slowness2] = along_palette(smooth, s.power);
       const Vector sharp =
-          (smooth + all(1)) / (smooth + all(1) + all(MANDEL_BLUR_RATE * s.density * s.density) * gradient2);
+          slowness2 / (slowness2 + all(MANDEL_BLUR_RATE * s.density * s.density) * gradient2);
       const Vector facing = ((left - right) * all(0.5F * s.light_x) + (up - down) * all(0.5F * s.light_y)) /
                             hn::Sqrt(gradient2 + all(s.flatness2));
       const Vector lit = hn::Max(facing, all(0));
@@ -140,7 +162,7 @@ class RowPainter {
       const Vector darkest = all(0.8F) - all(0.7F) * sharp;
       const Vector clear = darkest + (all(1) - darkest) / (all(1) + all(s.ink) * gradient2);
 
-      const Vector cycles = hn::Sqrt(smooth) * all(s.density) + all(s.offset);
+      const Vector cycles = position * all(s.density) + all(s.offset);
       const auto index = hn::ConvertTo(kInts, (cycles - hn::Floor(cycles)) * all(MANDEL_PALETTE_SIZE));
       const auto entry = hn::GatherIndex(kInts, palette, index & hn::Set(kInts, MANDEL_PALETTE_SIZE - 1));
       const Vector gain = hn::IfThenZeroElse(interior, clear * (diffuse + gloss) * all(1.0F / (1023 * 1023)));

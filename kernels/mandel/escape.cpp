@@ -2,8 +2,11 @@
 
 #include <cmath>
 
+#include "kernels/mandel/deep.hpp"
 #include "kernels/mandel/simd.hpp"
 #include "modules/mandel_colour.hpp"
+#include "modules/mandel_deep_double.hpp"
+#include "modules/mandel_deep_float.hpp"
 #include "modules/mandel_double.hpp"
 #include "modules/mandel_float.hpp"
 #include "support/stopwatch.hpp"
@@ -12,8 +15,9 @@ namespace hatviz::mandel {
 namespace {
 
 constexpr std::array kVariants{
-    KernelVariant{"plain", "one thread per sample, testing for escape at every step"},
-    KernelVariant{"strided", "tests once in 16 steps, and skips the bulbs and periodic orbits"},
+    KernelVariant{"plain", "one thread per sample, and every iteration"},
+    KernelVariant{"strided",
+                  "tests once in 16 steps, and skips the bulbs and periodic orbits; at depth, leaps"},
     KernelVariant{"simd", "six vectors of live samples per core, kept full as samples escape",
                   KernelVariant::Needs::host},
 };
@@ -23,6 +27,8 @@ constexpr double kInstructionsPerIteration = 4;
 constexpr double kFewestIterations = 64;
 
 const Module& module_for(Precision precision) {
+  if (precision == Precision::perturbed32) return modules::mandel_deep_float();
+  if (precision == Precision::perturbed64) return modules::mandel_deep_double();
   return precision == Precision::float32 ? modules::mandel_float() : modules::mandel_double();
 }
 
@@ -35,13 +41,19 @@ Plane<Real> plane_of(const Field& field) {
   };
   const std::complex<Real> centre(view.centre);
   const std::complex<Real> julia(view.julia.value_or(0));
+  const double spacing = view.pixel_size * sampling.pixels_per_sample / sampling.samples_per_pixel;
+  const std::complex<Real> right(view.axes.right * spacing);
+  const std::complex<Real> up(view.axes.up * spacing);
   return {centre.real(),
           centre.imag(),
           middle(view.size.width),
           middle(view.size.height),
           julia.real(),
           julia.imag(),
-          static_cast<Real>(view.pixel_size * sampling.pixels_per_sample / sampling.samples_per_pixel),
+          right.real(),
+          right.imag(),
+          up.real(),
+          up.imag(),
           static_cast<Real>(view.escape_radius * view.escape_radius)};
 }
 
@@ -77,12 +89,36 @@ void Field::reserve(Device& device, size_t samples) {
 Escaper::Escaper(Device& device, const KernelVariant& variant, double launch_ms)
     : device_(device), variant_(variant), launch_ms_(launch_ms) {}
 
+Escaper::~Escaper() = default;
+
+double Escaper::lay_ground(const View& view, double ms) {
+  if (!view.is_perturbed()) return 1;
+  if (!diver_) diver_ = std::make_unique<Diver>(device_, variant_, launch_ms_);
+  return diver_->prepare(view, ms);
+}
+
+void Escaper::forget_ground() {
+  diver_.reset();
+}
+
+size_t Escaper::orbit_length() const {
+  return diver_ ? diver_->orbit_length() : 0;
+}
+
 // A launch is sized for its worst case, since cheap rows say nothing about the next ones. It takes whole
 // orbits if that still leaves enough samples to fill the device, and otherwise pauses them.
 void Escaper::start(Field& field, const View& view, Sampling sampling) {
   const Size size = sampling.field_size(view.size);
   if (size.area() > std::min(field.counts.size(), field.remainders.size())) {
     throw std::logic_error("the field has no room for its samples");
+  }
+  field_ = &field;
+  field.view = view;
+  field.sampling = sampling;
+  field.rows_ready = 0;
+  if (view.is_perturbed()) {
+    lay_ground(view, INFINITY);
+    return diver_->start(field);
   }
   const DeviceInfo& info = device_.info();
   const bool is_float = view.precision == Precision::float32;
@@ -102,10 +138,6 @@ void Escaper::start(Field& field, const View& view, Sampling sampling) {
       first_iterations_ < view.limit ? sizeof(double) * 2 * band_rows_ * size.width : 1;
   if (paused_.size() < paused_bytes) paused_.reserve(device_, paused_bytes, "paused orbits");
 
-  field_ = &field;
-  field.view = view;
-  field.sampling = sampling;
-  field.rows_ready = 0;
   iterations_ = first_iterations_;
   band_ = {.width = static_cast<unsigned>(size.width),
            .limit = view.limit,
@@ -115,6 +147,7 @@ void Escaper::start(Field& field, const View& view, Sampling sampling) {
 }
 
 void Escaper::step() {
+  if (field_->view.is_perturbed()) return diver_->step();
   band_.first_row = static_cast<unsigned>(field_->rows_ready);
   band_.rows = std::min(band_rows_, static_cast<unsigned>(field_->size().height - field_->rows_ready));
   band_.until = static_cast<unsigned>(std::min<double>(band_.limit, band_.from + iterations_));

@@ -19,12 +19,13 @@ struct Orbit {
   unsigned slot;    // in the band
 };
 
-/// Where a field lies in the plane. Sample (i, j) is at centre + (i − middle.x, middle.y − j)·spacing.
+/// Where a field lies in the plane. Sample (i, j) is at centre + (i − middle.x)·right − (j − middle.y)·up.
 struct Plane {
   struct Complex centre;
   struct Complex middle;
   struct Complex julia;
-  REAL spacing;
+  struct Complex right;
+  struct Complex up;
   REAL radius2;
 };
 
@@ -45,9 +46,10 @@ static __device__ bool begin(struct Orbit* orbit, GLOBAL const unsigned* counts,
   const unsigned row = blockIdx.y * blockDim.y + threadIdx.y;
   if (column >= band.width || row >= band.rows) return false;
   const struct Complex origin = {0, 0};
-  const struct Complex point = {
-      plane.centre.x + ((REAL)column - plane.middle.x) * plane.spacing,
-      plane.centre.y - ((REAL)(band.first_row + row) - plane.middle.y) * plane.spacing};
+  const REAL across = (REAL)column - plane.middle.x;
+  const REAL down = (REAL)(band.first_row + row) - plane.middle.y;
+  const struct Complex point = {plane.centre.x + across * plane.right.x - down * plane.up.x,
+                                plane.centre.y + across * plane.right.y - down * plane.up.y};
   orbit->slot = row * band.width + column;
   orbit->sample = band.first_row * band.width + orbit->slot;
   orbit->n = band.from;

@@ -38,9 +38,12 @@ struct Plane {
   Real centre_x, centre_y;
   Real middle_x, middle_y;
   Real julia_x, julia_y;
-  Real spacing;
+  Real right_x, right_y;
+  Real up_x, up_y;
   Real radius2;
 };
+
+class Diver;
 
 class Escaper {
  public:
@@ -48,6 +51,17 @@ class Escaper {
 
   /// `launch_ms` is how long a launch may take if every sample in it runs to its last iteration.
   Escaper(Device& device, const KernelVariant& variant, double launch_ms = kLaunchMs);
+
+  Escaper(const Escaper&) = delete;
+  Escaper& operator=(const Escaper&) = delete;
+  ~Escaper();
+
+  /// Works for about so long on what a view needs before its samples: in perturbation, the reference orbit.
+  /// Returns the share that is done. start() does whatever is left. Throws OutOfMemory.
+  double lay_ground(const View& view, double ms);
+  /// So that it is timed again.
+  void forget_ground();
+  size_t orbit_length() const;
 
   /// Starts on a field that has room for the samples. It must stay where it is until it is complete.
   void start(Field& field, const View& view, Sampling sampling);
@@ -63,6 +77,7 @@ class Escaper {
   Device& device_;
   const KernelVariant& variant_;
   double launch_ms_;
+  std::unique_ptr<Diver> diver_;
   Field* field_ = nullptr;
   Buffer<std::byte> paused_;
   MandelBand band_{};

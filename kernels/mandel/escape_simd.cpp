@@ -116,10 +116,11 @@ class Chunk {
       const size_t row = band_.first_row + (first_ + i) / band_.width;
       const auto run = static_cast<int>(std::min<size_t>(count_ - i, band_.width - column));
       for (int k = 0; k < run; ++k) {
-        point_x[i + k] = plane.centre_x + (static_cast<Real>(column + k) - plane.middle_x) * plane.spacing;
+        const Real across = static_cast<Real>(column + k) - plane.middle_x;
+        const Real down = static_cast<Real>(row) - plane.middle_y;
+        point_x[i + k] = plane.centre_x + across * plane.right_x - down * plane.up_x;
+        point_y[i + k] = plane.centre_y + across * plane.right_y - down * plane.up_y;
       }
-      std::fill_n(point_y + i, run,
-                  plane.centre_y - (static_cast<Real>(row) - plane.middle_y) * plane.spacing);
       i += run;
     }
     live_.size = count_;

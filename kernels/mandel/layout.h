@@ -13,12 +13,18 @@
 #define MANDEL_WORK_BIAS (127U << 11)
 #define MANDEL_TALLY_RUN 256U
 
+// See deep_layout.h. Within these powers of two a number needs no exponent of its own, and nor does its
+// square.
+#define MANDEL_PLAIN_FLOAT 40
+#define MANDEL_PLAIN_DOUBLE 400
+#define MANDEL_ZERO_EXPONENT (-(1 << 28))
+
 // A palette entry holds the square roots of linear red, green and blue in ten bits each, red lowest.
 #define MANDEL_PALETTE_SIZE 4096
 // Where the palette turns by much between neighbouring samples, their colours are noise, and fade to this
-// entry. They are half faded at a sixth of a cycle: (d cycles)² = density² · gradient² / 4n, and 6² / 4 = 9.
+// entry. They are half faded at a sixth of a cycle, and 6² is the rate.
 #define MANDEL_BLUR_ENTRY (MANDEL_PALETTE_SIZE / 2)
-#define MANDEL_BLUR_RATE 9.0F
+#define MANDEL_BLUR_RATE 36.0F
 
 /// One launch's share of a field: some rows, and some iterations.
 struct MandelBand {
@@ -43,8 +49,10 @@ struct MandelShading {
   unsigned samples_per_pixel;  // along each axis
   unsigned pixels_per_sample;  // likewise; one of the two is 1
   unsigned limit;
-  float count_bias;  // makes the smooth count independent of the escape radius
-  float density;     // palette cycles per square root of an iteration
+  unsigned count_floor;  // is taken off every count first
+  float power;           // of the smooth count that moves through the palette; 0 for its logarithm
+  float count_bias;      // makes the smooth count independent of the escape radius
+  float density;         // palette cycles per unit of that power
   float offset;
   float light_x;  // towards the light, times the relief's strength
   float light_y;

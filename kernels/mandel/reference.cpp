@@ -13,8 +13,9 @@ using Rgb = std::array<double, 3>;
 template <class Real>
 Samples escape_in(const View& view, Sampling sampling, bool fused) {
   const auto mul_add = [fused](Real a, Real b, Real c) { return fused ? std::fma(a, b, c) : a * b + c; };
-  const auto spacing =
-      static_cast<Real>(view.pixel_size * sampling.pixels_per_sample / sampling.samples_per_pixel);
+  const double spacing = view.pixel_size * sampling.pixels_per_sample / sampling.samples_per_pixel;
+  const std::complex<Real> right(view.axes.right * spacing);
+  const std::complex<Real> up(view.axes.up * spacing);
   const auto from_middle = [&](int index, int pixels) {
     return static_cast<Real>(index + 0.5 -
                              pixels * sampling.samples_per_pixel / (2.0 * sampling.pixels_per_sample));
@@ -26,9 +27,9 @@ Samples escape_in(const View& view, Sampling sampling, bool fused) {
   samples.fractions.reserve(size.area());
   for (int row = 0; row < size.height; ++row) {
     for (int column = 0; column < size.width; ++column) {
-      const std::complex<Real> point(
-          static_cast<Real>(view.centre.real()) + from_middle(column, view.size.width) * spacing,
-          static_cast<Real>(view.centre.imag()) - from_middle(row, view.size.height) * spacing);
+      const std::complex<Real> point =
+          (std::complex<Real>(view.centre) + from_middle(column, view.size.width) * right) -
+          from_middle(row, view.size.height) * up;
       const std::complex<Real> c = view.julia ? std::complex<Real>(*view.julia) : point;
       Real x = view.julia ? point.real() : 0;
       Real y = view.julia ? point.imag() : 0;
@@ -67,7 +68,7 @@ Rgb shade(const View& view, Sampling sampling, const Samples& samples, const Loo
   };
   const auto height = [&](int dx, int dy) {
     const size_t i = index(column + dx, row + dy);
-    return samples.counts[i] + static_cast<double>(samples.fractions[i]);
+    return (samples.counts[i] + static_cast<double>(samples.fractions[i])) / look.count_unit;
   };
   Rgb colour{kInteriorGrey, kInteriorGrey, kInteriorGrey};
   if (samples.counts[index(column, row)] == view.limit) return colour;
@@ -82,9 +83,12 @@ Rgb shade(const View& view, Sampling sampling, const Samples& samples, const Loo
   const std::complex<double> gradient =
       std::complex(height(1, 0) - height(-1, 0), height(0, -1) - height(0, 1)) / (2 * sampling.spacing());
   const std::complex<double> light = std::polar(look.relief, look.light_degrees * std::numbers::pi / 180);
-  const double smooth = std::max(0.0, here - std::log2(std::log2(view.escape_radius)));
-  const double cycles_per_sample =
-      kCyclesPerRoot * look.density * steepness * sampling.spacing() / (2 * std::sqrt(smooth + 1));
+  const double smooth =
+      std::max(0.0, here * look.count_unit - look.count_floor - std::log2(std::log2(view.escape_radius)));
+  const double rate = kCyclesPerRoot * look.density / std::pow(look.count_unit, look.power);
+  const double cycles_per_sample = rate * (look.power == 0 ? 1 : look.power) *
+                                   std::pow(smooth + 1, look.power - 1) * steepness * look.count_unit *
+                                   sampling.spacing();
   const double sharp = 1 / (1 + std::pow(6 * cycles_per_sample, 2));
   const double facing =
       -(gradient * std::conj(light)).real() / std::hypot(steepness, kSlopeScale / view.size.height);
@@ -94,7 +98,8 @@ Rgb shade(const View& view, Sampling sampling, const Samples& samples, const Loo
   const double clear = std::lerp(std::lerp(0.8, 0.1, sharp), 1.0,
                                  1 / (1 + std::pow(look.outline * std::numbers::ln2 * steepness, 2)));
 
-  const double cycles = std::sqrt(smooth) * kCyclesPerRoot * look.density + look.offset;
+  const double cycles =
+      (look.power == 0 ? std::log1p(smooth) : std::pow(smooth, look.power)) * rate + look.offset;
   const auto position =
       static_cast<size_t>((cycles - std::floor(cycles)) * static_cast<double>(palette.size()));
   for (size_t c = 0; c < colour.size(); ++c) {

@@ -4,17 +4,33 @@
 #include <complex>
 #include <cstdint>
 #include <optional>
+#include <string>
 
 #include "support/geometry.hpp"
+#include "support/wide.hpp"
 
 namespace hatviz::mandel {
 
-enum class Precision { float32, float64 };
+/// Of plain iteration, or of the mantissa in perturbation.
+enum class Precision { float32, float64, perturbed32, perturbed64 };
 
 constexpr uint32_t kLargestLimit = 1U << 31;
 constexpr uint64_t kMostSamples = uint64_t{1} << 30;  ///< the kernels index a field with 32 bits
 
-/// Pixel (x, y) is centre + (x + ½ − W/2)·pixel_size − i·(y + ½ − H/2)·pixel_size.
+/// Where one step to the right, and one up, lead in the plane.
+struct Axes {
+  std::complex<double> right{1, 0};
+  std::complex<double> up{0, 1};
+
+  /// The most that they lengthen any step.
+  double longest() const {
+    const std::complex<double> turned = up * std::complex(0.0, 1.0);
+    return (std::abs(right - turned) + std::abs(right + turned)) / 2;
+  }
+  bool operator==(const Axes&) const = default;
+};
+
+/// Pixel (x, y) is centre + pixel_size·((x + ½ − W/2)·right − (y + ½ − H/2)·up).
 struct View {
   Size size;
   std::complex<double> centre;
@@ -23,6 +39,15 @@ struct View {
   double escape_radius = 256;
   std::optional<std::complex<double>> julia{};  ///< with it, pixels are z₀; without, they are c
   Precision precision = Precision::float64;
+  Axes axes{};
+  // Perturbation reads these, since a double holds neither.
+  std::string exact_re{};
+  std::string exact_im{};
+  Wide wide_pixel_size{};
+
+  bool is_perturbed() const {
+    return precision == Precision::perturbed32 || precision == Precision::perturbed64;
+  }
 
   bool operator==(const View&) const = default;
 };
@@ -48,6 +73,11 @@ struct Look {
   double light_degrees = 135;
   double outline = 0;  ///< the distance from the set, in pixels, at which a colour is darkened by half as
                        ///< much as at the set
+
+  double power = 0.5;  ///< of the count, in place of its square root; 0 for its logarithm
+  /// A count is coloured as if it were (count − floor) / unit.
+  uint32_t count_floor = 0;
+  double count_unit = 1;
 
   bool operator==(const Look&) const = default;
 };

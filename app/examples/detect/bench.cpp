@@ -58,15 +58,16 @@ std::vector<Box> boxes_of(std::span<const Box> hits, Size size) {
 Benchmark run_benchmark(const BenchmarkRequest& request) {
   const OpenedDevice opened = open_device(request.device);
   const DeviceInfo& about = opened.device->info();
-  const auto photo = !request.photo.empty() ? std::make_shared<const Image>(load_picture(request.photo))
-                                            : tiled_portrait(about.is_gpu     ? Size{1920, 1080}
-                                                             : about.emulated ? Size{512, 400}
-                                                                              : Size{1024, 1024});
+  const auto photo = !request.files.empty()
+                         ? std::make_shared<const Image>(load_picture(request.files.front()))
+                         : tiled_portrait(about.is_gpu     ? Size{1920, 1080}
+                                          : about.emulated ? Size{512, 400}
+                                                           : Size{1024, 1024});
   const Size size = photo->size;
   const auto cascade = load_cascade(std::string(kDefaultCascade));
   Benchmark result{fmt::format("{} at {}x{}, {}: from colour pixels on the device to grouped boxes",
-                               request.photo.empty() ? "the portrait, tiled," : request.photo, size.width,
-                               size.height, kDefaultCascade)};
+                               request.files.empty() ? "the portrait, tiled," : request.files.front(),
+                               size.width, size.height, kDefaultCascade)};
   result.skipped = opened.passed_over;
 
   std::vector<Runner> runners;
@@ -119,7 +120,7 @@ Benchmark run_benchmark(const BenchmarkRequest& request) {
                            static_cast<double>(std::ranges::count(runners, expected, &Runner::boxes)) /
                                static_cast<double>(runners.size()),
                            1});
-  if (about.backend == "cuda" && request.photo.empty())
+  if (about.backend == "cuda" && request.files.empty())
     result.ratios.push_back({"a 1080p frame, ms", runners[fastest].best_ms, 3, true});
   return result;
 }

@@ -171,8 +171,14 @@ Benchmark run_benchmark(const BenchmarkRequest& request) {
   Benchmark result{"re -0.743643887037151, im 0.131825904205330, zoom 1e7, 5000 iterations, double"};
   const OpenedDevice opened = open_device(request.device);
   result.skipped = opened.passed_over;
+  if (!request.files.empty()) {
+    result.subject = "640x360, one sample a pixel; Giter/s counts the iterations that were leapt over";
+    measure_deep(result, *opened.device, request);
+    return result;
+  }
   if (request.device.backend == "auto" || opened.device->info().is_host) measure_cpu(result, request);
   if (!opened.device->info().is_host) measure_device(result, opened.device, request.rounds);
+  measure_deep(result, *opened.device, request);
   return result;
 }
 

@@ -38,16 +38,31 @@ int64_t colour_distance(uint32_t a, uint32_t b) {
   return largest;
 }
 
+reference::Samples samples_of(const Field& field, const std::vector<uint32_t>& counts) {
+  reference::Samples samples{counts};
+  const std::vector<uint16_t> remainders = field.remainders.download(counts.size());
+  for (size_t i = 0; i < counts.size(); ++i)
+    samples.fractions.push_back(
+        counts[i] < field.view.limit ? static_cast<float>(remainders[i]) / MANDEL_FRACTION_ONE : 0);
+  return samples;
+}
+
 }  // namespace
 
 CheckResult check_picture(const Field& field, const KernelVariant& kernel, const Look& look,
                           const PaletteTable& palette, std::span<const uint32_t> pixels) {
   const Stopwatch watch;
-  const reference::Samples samples = reference::escape(field.view, field.sampling, fuses(kernel));
-  const std::vector<uint32_t> picture = reference::colour(field.view, field.sampling, samples, look, palette);
-  const double sequential_ms = watch.elapsed_ms();
-
   const std::vector<uint32_t> counts = field.counts.download(field.size().area());
+  // Of a deep view only some counts can be known, so its colours are checked against the device's own.
+  const bool is_deep = field.view.is_perturbed();
+  const reference::Samples samples =
+      is_deep ? samples_of(field, counts) : reference::escape(field.view, field.sampling, fuses(kernel));
+  CheckResult result = is_deep
+                           ? check_deep_counts(field.view, field.sampling, counts)
+                           : CheckResult{true, 0, 0, fmt::format("all {} counts are exact", counts.size())};
+  const std::vector<uint32_t> picture = reference::colour(field.view, field.sampling, samples, look, palette);
+  const double sequential_ms = result.sequential_ms = watch.elapsed_ms();
+  if (!result.passed) return result;
   if (const Differences wrong = compare(counts, samples.counts, 0, count_distance);
       wrong.beyond_tolerance > 0) {
     const auto width = static_cast<size_t>(field.size().width);
@@ -67,10 +82,8 @@ CheckResult check_picture(const Field& field, const KernelVariant& kernel, const
                     pixels[colours.first], picture[colours.first]),
         sequential_ms};
   }
-  return {
-      true, 0, 0,
-      fmt::format("all {} counts are exact, and colours are within {}/255", counts.size(), colours.largest),
-      sequential_ms};
+  result.detail += fmt::format(", and colours are within {}/255", colours.largest);
+  return result;
 }
 
 }  // namespace hatviz::mandel

@@ -3,6 +3,7 @@
 
 #include "app/examples/example.hpp"
 #include "kernels/mandel/colour.hpp"
+#include "kernels/mandel/reference.hpp"
 
 namespace hatviz::mandel {
 
@@ -12,5 +13,8 @@ constexpr int kColourTolerance = 2;
 
 CheckResult check_picture(const Field& field, const KernelVariant& kernel, const Look& look,
                           const PaletteTable& palette, std::span<const uint32_t> pixels);
+
+/// The error is the share of wrong counts, among samples that a thousandth of a pixel does not change.
+CheckResult check_deep_counts(const View& view, Sampling sampling, std::span<const uint32_t> counts);
 
 }  // namespace hatviz::mandel

@@ -1,12 +1,13 @@
 #include "app/examples/mandel/mandel.hpp"
 
+#include "app/examples/mandel/location.hpp"
 #include "app/examples/mandel/parameters.hpp"
 #include "kernels/mandel/escape.hpp"
 
 namespace hatviz::mandel {
 namespace {
 
-std::span<const Place> places() {
+std::span<const Place> shallow_places() {
   static const std::vector<Place> table{
       {"The whole set", {}},
       {"Seahorse valley", {{"re", "-0.743643887037151"}, {"im", "0.131825904205330"}, {"zoom", "2e4"}}},
@@ -37,13 +38,22 @@ std::span<const Place> places() {
   return table;
 }
 
+std::span<const Place> places() {
+  static const std::vector<Place> table = [] {
+    std::vector<Place> all(shallow_places().begin(), shallow_places().end());
+    all.insert(all.end(), tour().begin(), tour().end());
+    return all;
+  }();
+  return table;
+}
+
 }  // namespace
 
 const ExampleInfo& info() {
   static const ExampleInfo row{
       .name = "mandel",
       .title = "Mandelbrot set",
-      .summary = "the Mandelbrot set and its Julia sets",
+      .summary = "the Mandelbrot set at any depth, and its Julia sets",
       .parameters = parameters(),
       .kernels = variants(),
       .places = places(),
@@ -54,6 +64,10 @@ const ExampleInfo& info() {
       .caveat = caveat,
       .animates = [](const Params& params) { return params.number("cycle") != 0; },
       .benchmark = run_benchmark,
+      .require_saveable = require_location_name,
+      .recognises = is_location_file,
+      .open_location = open_location,
+      .location_text = location_text,
   };
   return row;
 }

@@ -7,72 +7,91 @@
 #include "app/examples/decimal.hpp"
 #include "app/examples/mandel/mandel.hpp"
 #include "app/examples/mandel/parameters.hpp"
-#include "support/text.hpp"
+#include "app/examples/mandel/quests.hpp"
 
 namespace hatviz::mandel {
 namespace {
 
 constexpr double kZoomPerNotch = 1.3;
 
-Point from_middle(const Scene& scene, Point pixel) {
-  return {pixel.x - scene.size.width / 2.0, pixel.y - scene.size.height / 2.0};
+/// How far right and down an offset in the plane is.
+Point in_pixels(const Scene& scene, Wide offset) {
+  const auto [right, up] = axes_of(scene.params);
+  const std::complex<double> step = (offset / pixel_size(scene)).narrow();
+  const auto cross = [](std::complex<double> a, std::complex<double> b) {
+    return a.real() * b.imag() - a.imag() * b.real();
+  };
+  return {cross(step, up) / cross(right, up), -cross(right, step) / cross(right, up)};
 }
 
-/// Enough to place the centre within a thousandth of a pixel.
-int places_for(const Scene& scene) {
-  return std::max(0, static_cast<int>(std::ceil(3 - std::log10(pixel_size(scene)))));
+Wide centre_gap(const Params& a, const Params& b) {
+  const auto gap = [&](const char* name) {
+    return decimal::difference(a.get<std::string>(name), b.get<std::string>(name));
+  };
+  return gap("re") + gap("im") * Wide::of(0, 1);
 }
 
-/// Moves the centre by an offset in the plane, stopping at the edge of the range.
-void move_centre(Scene& scene, std::complex<double> offset) {
-  for (const auto& [name, step] : {std::pair("re", offset.real()), std::pair("im", offset.imag())}) {
-    const Range range = scene.params.find(name)->range;
-    const std::string moved = decimal::add(scene.params.get<std::string>(name), step, places_for(scene));
-    const double value = decimal::to_double(moved).value();
-    const double kept = std::clamp(value, range.low, range.high);
-    scene.params.set(name, kept == value ? moved : to_text(kept));
-  }
+Wide zoom_of(const Params& params) {
+  return decimal::to_wide(params.get<std::string>("zoom"));
 }
 
 class PlaneNavigator final : public Navigator {
  public:
   Params dragged(const Scene& scene, Point offset) const override {
     Scene moved = scene;
-    move_centre(moved, std::complex(-offset.x, offset.y) * pixel_size(scene));
+    move_centre(moved,
+                offset_to(scene, {scene.size.width / 2.0 - offset.x, scene.size.height / 2.0 - offset.y}));
     return moved.params;
   }
 
   Params zoomed(const Scene& scene, Point pointer, double notches) const override {
-    const Range range = scene.params.find("zoom")->range;
-    const double zoom = scene.params.number("zoom") * std::pow(kZoomPerNotch, notches);
     Scene moved = scene;
-    moved.params.set("zoom", fmt::format("{:.5g}", std::clamp(zoom, range.low, range.high)));
-    const Point offset = from_middle(scene, pointer);
-    move_centre(moved, std::complex(offset.x, -offset.y) * (pixel_size(scene) - pixel_size(moved)));
+    set_zoom(moved.params, zoom_of(scene.params) * Wide::exp2(notches * std::log2(kZoomPerNotch)));
+    move_centre(moved, offset_to(scene, pointer) - offset_to(moved, pointer));
     return moved.params;
   }
 
   std::optional<Placement> place(const Scene& drawn, const Scene& wanted) const override {
-    if (drawn.params["julia"] != wanted.params["julia"]) return std::nullopt;
-    const auto pixels_apart = [&](std::string_view name) {
-      return decimal::difference(drawn.params.get<std::string>(name), wanted.params.get<std::string>(name)) /
-             pixel_size(wanted);
-    };
-    const double scale = pixel_size(drawn) / pixel_size(wanted);
+    if (drawn.params["julia"] != wanted.params["julia"] || axes_of(drawn.params) != axes_of(wanted.params))
+      return std::nullopt;
+    const double scale = (pixel_size(drawn) / pixel_size(wanted)).narrow().real();
+    const Point apart = in_pixels(wanted, centre_gap(drawn.params, wanted.params));
+    if (!(scale > 1e-20 && scale < 1e20 && std::abs(apart.x) + std::abs(apart.y) < 1e30)) return std::nullopt;
     Params same_viewpoint = drawn.params;
     for (const char* name : {"re", "im", "zoom"})
       same_viewpoint.set(name, wanted.params.get<std::string>(name));
     return Placement{scale,
-                     {(wanted.size.width - drawn.size.width * scale) / 2 + pixels_apart("re"),
-                      (wanted.size.height - drawn.size.height * scale) / 2 - pixels_apart("im")},
+                     {(wanted.size.width - drawn.size.width * scale) / 2 + apart.x,
+                      (wanted.size.height - drawn.size.height * scale) / 2 + apart.y},
                      same_viewpoint == wanted.params && look_of(drawn) == look_of(wanted)};
+  }
+
+  bool has_quests() const override { return true; }
+
+  Goal seek(Quest quest, const Scene& scene, Point pointer, const KeepGoing& keep_going) const override {
+    return quest == Quest::dive ? find_boundary(scene, keep_going)
+                                : find_minibrot(scene, pointer, keep_going);
+  }
+
+  // The zoom's logarithm, and the goal's place on the screen, both move in straight lines. Distance is in
+  // doublings, and a picture's height counts as two.
+  Params toward(const Scene& scene, const Params& goal, double seconds, bool is_steady) const override {
+    const double doublings = (zoom_of(goal) / zoom_of(scene.params)).log2();
+    const Wide gap = centre_gap(scene.params, goal) / pixel_size(scene);
+    const double distance = std::abs(doublings) + 2 * std::abs(gap.narrow()) / scene.size.height;
+    const double share = seconds * (is_steady ? 1.1 : std::max(2.0, 1.5 * distance)) / distance;
+    if (!(share < 1)) return goal;
+    Scene moved{goal, scene.size};
+    set_zoom(moved.params, zoom_of(scene.params) * Wide::exp2(share * doublings));
+    move_centre(moved, gap * pixel_size(moved) * (1 - share));
+    return moved.params;
   }
 
   std::string name_view(const Params& params) const override {
     const bool is_julia = params.get<bool>("julia");
-    return fmt::format("{}{:.2f}, {:.2f} at {}×", is_julia ? "Julia " : "",
-                       params.number(is_julia ? "julia-re" : "re"),
-                       params.number(is_julia ? "julia-im" : "im"), brief_number(params.number("zoom")));
+    return fmt::format(
+        "{}{:.2f}, {:.2f} at {}×", is_julia ? "Julia " : "", params.number(is_julia ? "julia-re" : "re"),
+        params.number(is_julia ? "julia-im" : "im"), decimal::brief(params.get<std::string>("zoom")));
   }
 
   std::string_view pick_help() const override { return "Julia set of this point, and back"; }
@@ -91,21 +110,21 @@ class PlaneNavigator final : public Navigator {
                                     {"zoom", "8"}});
     }
     Scene there = scene;
-    const Point offset = from_middle(scene, pointer);
-    move_centre(there, std::complex(offset.x, -offset.y) * pixel_size(scene));
+    move_centre(there, offset_to(scene, pointer));
+    if (params.get<std::string>("precision") == "perturbation") there.params.reset("precision");
     const Range range = params.find("julia-re")->range;
     const auto constant = [&](std::string_view name) {
       return to_text(std::clamp(there.params.number(name), range.low, range.high));
     };
-    return info().assign(params,
+    return info().assign(there.params,
                          {{"julia", "true"}, {"julia-re", constant("re")}, {"julia-im", constant("im")}});
   }
 
   std::optional<Preview> preview(const Scene& scene, Point pointer) const override {
     if (scene.params.get<bool>("julia")) return std::nullopt;
-    const Params params =
-        info().assign(picked(scene, pointer, nullptr),
-                      {{"max-iter", "500"}, {"samples", "2"}, {"precision", "float"}, {"zoom", "1.5"}});
+    const Params params = info().assign(
+        picked(scene, pointer, nullptr),
+        {{"max-iter", "500"}, {"samples", "2"}, {"precision", "float"}, {"zoom", "1.5"}, {"adapt", "0"}});
     const double im = params.number("julia-im");
     return Preview{
         params, "Julia",

@@ -2,10 +2,14 @@
 // equal steps look equal, and is a Catmull-Rom spline, since the eye sees a corner in a gradient as a band.
 #include "app/examples/mandel/palettes.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 #include <stdexcept>
 
+#include "support/error.hpp"
 #include "support/text.hpp"
 
 namespace hatviz::mandel {
@@ -48,13 +52,18 @@ Triple multiply(const Matrix& matrix, const Triple& v) {
   return product;
 }
 
-Triple to_perceptual(uint32_t srgb) {
+/// A mix of two sRGB colours, in linear light.
+Triple to_linear(uint32_t srgb, uint32_t other = 0, double share = 0) {
   Triple linear{};
   for (size_t i = 0; i < 3; ++i) {
-    const double v = (srgb >> (16 - 8 * i) & 255) / 255.0;
+    const double v = std::lerp(srgb >> (16 - 8 * i) & 255, other >> (16 - 8 * i) & 255, share) / 255.0;
     linear[i] = v <= 0.04045 ? v / 12.92 : std::pow((v + 0.055) / 1.055, 2.4);
   }
-  Triple cones = multiply(kToCones, linear);
+  return linear;
+}
+
+Triple to_perceptual(uint32_t srgb) {
+  Triple cones = multiply(kToCones, to_linear(srgb));
   for (double& response : cones) response = std::cbrt(response);
   return cones;
 }
@@ -94,9 +103,49 @@ std::vector<std::string> palette_names() {
   return names_of(kPalettes);
 }
 
-PaletteTable make_palette(std::string_view name) {
-  const Curve curve(name);
+std::vector<uint32_t> parse_colours(std::string_view text) {
+  std::vector<uint32_t> colours;
+  for (const std::string& word : split(text, ',')) {
+    const std::string digits = word.substr(word.starts_with('#') ? 1 : 0);
+    if (digits.size() != 6 || digits.find_first_not_of("0123456789abcdefABCDEF") != std::string::npos)
+      throw InputError("--colours takes colours such as ff8800, not " + quote(word));
+    colours.push_back(static_cast<uint32_t>(std::stoul(digits, nullptr, 16)));
+  }
+  colours_text(colours);  // for its limits
+  return colours;
+}
+
+std::string colours_text(const std::vector<uint32_t>& colours) {
+  if (colours.empty() || colours.size() > MANDEL_PALETTE_SIZE)
+    throw InputError(
+        fmt::format("a palette has 1 to {} colours, and this has {}", MANDEL_PALETTE_SIZE, colours.size()));
+  return fmt::format("{:06x}", fmt::join(colours, ","));
+}
+
+std::vector<uint32_t> key_colours(const Params& params) {
+  const auto& name = params.get<std::string>("palette");
+  if (name == kCustomPalette) return parse_colours(params.get<std::string>("colours"));
+  std::vector<uint32_t> colours(128);
+  for (size_t i = 0; i < colours.size(); ++i)
+    colours[i] = __builtin_bswap32(palette_swatch(name, static_cast<double>(i) / 128)) >> 8;
+  return colours;
+}
+
+PaletteTable make_palette(std::string_view name, std::string_view colours) {
   PaletteTable table{};
+  if (name == kCustomPalette) {
+    const std::vector<uint32_t> keys = parse_colours(colours);
+    for (size_t i = 0; i < table.size(); ++i) {
+      const double position =
+          (static_cast<double>(i) + 0.5) * static_cast<double>(keys.size()) / MANDEL_PALETTE_SIZE;
+      const auto key = static_cast<size_t>(position);
+      const double share = (1 - std::cos(std::numbers::pi * (position - std::floor(position)))) / 2;
+      const Triple colour = to_linear(keys[key], keys[(key + 1) % keys.size()], share);
+      table[i] = pack_palette_entry(colour[0], colour[1], colour[2]);
+    }
+    return table;
+  }
+  const Curve curve(name);
   for (size_t i = 0; i < table.size(); ++i) {
     const Triple colour = curve.at((static_cast<double>(i) + 0.5) / static_cast<double>(table.size()));
     table[i] = pack_palette_entry(colour[0], colour[1], colour[2]);
@@ -105,6 +154,7 @@ PaletteTable make_palette(std::string_view name) {
 }
 
 uint32_t palette_swatch(std::string_view name, double position) {
+  if (name == kCustomPalette) return 0;
   const Triple colour = Curve(name).at(position);
   uint32_t packed = 0xFF000000U;
   for (size_t i = 0; i < 3; ++i) {

@@ -4,7 +4,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
+#include "app/examples/decimal.hpp"
+#include "app/examples/mandel/location.hpp"
 #include "app/examples/mandel/palettes.hpp"
 #include "support/error.hpp"
 
@@ -16,17 +19,53 @@ using Kind = Parameter::Kind;
 /// Float would look right much deeper, but beyond this a tenth of the counts near the boundary differ from
 /// double's.
 constexpr double kFinestFloatPixel = 0x1p-11;
+/// Beyond this, double's roundings add up to more than a thousandth of a pixel.
+constexpr double kFinestDoublePixel = 0x1p-42;
+
+constexpr std::array<std::pair<std::string_view, double>, 5> kCurves{
+    {{"root", 0.5}, {"linear", 1}, {"cube-root", 1.0 / 3}, {"fourth-root", 0.25}, {"log", 0}}};
 
 /// Counts near the boundary grow about with the square of the depth. It is a formula, not a search, so that
 /// the same parameters give the same picture at every size and on every device.
-uint32_t automatic_limit(double zoom) {
-  const double depth = std::max(0.0, std::log10(zoom));
-  return 100 * static_cast<uint32_t>(std::lround(10 + 4 * depth * depth));
+uint32_t automatic_limit(double depth) {
+  return static_cast<uint32_t>(std::min<double>(100 * std::round(10 + 4 * depth * depth), kLargestLimit));
+}
+
+/// The zoom's decimal logarithm, from 0.
+double depth_of(const Params& params) {
+  return std::max(0.0, decimal::to_wide(params.get<std::string>("zoom")).log2() * std::log10(2));
 }
 
 /// The size of the numbers that must tell neighbouring pixels apart.
 double magnitude(std::complex<double> centre) {
   return std::max({1.0, std::abs(centre.real()) / 2, std::abs(centre.imag()) / 2});
+}
+
+/// A float mantissa places a sample to within about 2⁻²¹ of the view's width, which must stay a small part of
+/// the distance to the next.
+bool float_mantissa_will_do(const Scene& scene) {
+  return std::max(scene.size.width, scene.size.height) <= 4096 && scene.params.number("stretch") == 0;
+}
+
+Precision precision_of(const Scene& scene, const View& view, const DeviceInfo& device) {
+  const auto& precision = scene.params.get<std::string>("precision");
+  const double finest = view.pixel_size / view.axes.longest() / magnitude(view.centre);
+  if (precision == "float" || (precision == "auto" && finest >= kFinestFloatPixel)) return Precision::float32;
+  if (precision == "auto" && view.julia && !device.has_fp64) return Precision::float32;
+  if (precision == "double" || view.julia ||
+      (precision == "auto" && finest >= kFinestDoublePixel && device.has_fp64))
+    return Precision::float64;
+  const auto& mantissa = scene.params.get<std::string>("mantissa");
+  const bool double_is_slow = device.is_gpu && device.float_fma_per_s >= 8 * device.double_fma_per_s;
+  const bool is_float = mantissa == "auto"
+                            ? !device.has_fp64 || (double_is_slow && float_mantissa_will_do(scene))
+                            : mantissa == "float";
+  return is_float ? Precision::perturbed32 : Precision::perturbed64;
+}
+
+std::vector<std::string> with_custom(std::vector<std::string> names) {
+  names.emplace_back(kCustomPalette);
+  return names;
 }
 
 }  // namespace
@@ -39,8 +78,10 @@ std::span<const Parameter> parameters() {
       {.name = "im", .label = "Imaginary", .group = "View", .kind = Kind::decimal, .initial = "0", .range = {-100, 100},
        .help = "The imaginary part of the centre"},
       {.name = "zoom", .label = "Zoom", .group = "View", .kind = Kind::decimal, .initial = "1.55",
-       .range = {0.01, 1e15}, .slider = {0.5, 1e13}, .logarithmic = true,
+       .range = {0.01, INFINITY}, .slider = {0.5, 1e13}, .logarithmic = true,
        .help = "The picture is 4 / zoom high"},
+      {.name = "rotate", .label = "Rotate", .group = "View", .initial = "0", .range = {-360, 360}, .slider = {-180, 180},
+       .unit = "degrees", .help = "Turns the picture clockwise, or anticlockwise if it is flipped"},
       {.name = "julia", .label = "Julia set", .group = "View", .kind = Kind::boolean, .initial = "false",
        .help = "Draw the Julia set of one point of the Mandelbrot set"},
       {.name = "julia-re", .label = "c real", .group = "View", .initial = "-0.8", .range = {-4, 4}, .slider = {-2, 1},
@@ -56,11 +97,15 @@ std::span<const Parameter> parameters() {
       {.name = "samples", .label = "Samples", .group = "Detail", .kind = Kind::integer, .initial = "2",
        .range = {1, 16}, .slider = {1, 6}, .help = "Each pixel is the mean, in linear light, of N x N samples"},
       {.name = "precision", .label = "Precision", .group = "Detail", .kind = Kind::choice, .initial = "auto",
-       .choices = {"auto", "float", "double"}, .help = "The arithmetic; auto takes float while it is fine enough"},
+       .choices = {"auto", "float", "double", "perturbation"}, .help = "The arithmetic; auto takes the quickest that is fine enough"},
+      {.name = "mantissa", .kind = Kind::choice, .initial = "auto", .choices = {"auto", "float", "double"},
+       .help = "Of perturbation; auto takes float on a GPU whose double is slow, where that is fine enough"},
 
       {.name = "palette", .label = "Palette", .group = "Colour", .kind = Kind::choice, .initial = "nocturne",
-       .choices = palette_names(), .help = "The cycle of colours", .swatch = palette_swatch},
-      {.name = "density", .label = "Density", .group = "Colour", .initial = "1", .range = {0.001, 100},
+       .choices = with_custom(palette_names()), .help = "The cycle of colours", .swatch = palette_swatch,
+       .extensions = ".map .gpl .kfp"},
+      {.name = "colours", .kind = Kind::text, .initial = "", .help = "The custom palette", .form = "RRGGBB,..."},
+      {.name = "density", .label = "Density", .group = "Colour", .initial = "1", .range = {1e-15, 1e6},
        .slider = {0.05, 20}, .logarithmic = true, .help = "How fast the colours change with the count"},
       {.name = "offset", .label = "Offset", .group = "Colour", .initial = "0", .range = {0, 1}, .slider = {0, 1},
        .unit = "cycles", .help = "Where in the palette the colours start"},
@@ -72,29 +117,59 @@ std::span<const Parameter> parameters() {
        .unit = "degrees", .help = "Where the light comes from, anticlockwise from the right"},
       {.name = "outline", .label = "Outline", .group = "Colour", .initial = "0.12", .range = {0, 8}, .slider = {0, 1},
        .unit = "pixels", .help = "Darkens the colours this near the set, which draws its filaments"},
+
+      {.name = "curve", .label = "Curve", .group = "More", .kind = Kind::choice, .initial = "root",
+       .choices = {"root", "linear", "cube-root", "fourth-root", "log"}, .help = "What function of the count moves through the palette",
+       .starts_folded = true},
+      {.name = "adapt", .label = "Adapt", .group = "More", .initial = "auto", .range = {0, 1}, .slider = {0, 1}, .takes_auto = true,
+       .help = "Fits the colours to the counts in view; auto fades in from a zoom of 1e15 to 1e22"},
+      {.name = "flip", .label = "Flip", .group = "More", .kind = Kind::boolean, .initial = "false",
+       .help = "The imaginary axis points down, as in Kalles Fraktaler and XaoS"},
+      {.name = "stretch", .label = "Stretch", .group = "More", .initial = "0", .range = {-30, 30}, .slider = {-3, 3},
+       .unit = "doublings", .help = "Squeezes the picture along one direction, and widens it across"},
+      {.name = "stretch-angle", .label = "Direction", .group = "More", .initial = "0", .range = {-360, 360}, .slider = {-90, 90},
+       .unit = "degrees", .help = "The direction of the stretch"},
   };
   // clang-format on
   return table;
 }
 
-double pixel_size(const Scene& scene) {
-  return 4 / (scene.params.number("zoom") * scene.size.height);
+Wide pixel_size(const Scene& scene) {
+  return Wide::of(4) / (decimal::to_wide(scene.params.get<std::string>("zoom")) * scene.size.height);
 }
 
-View view_of(const Scene& scene) {
+// A step is flipped, then stretched, then rotated.
+Axes axes_of(const Params& params) {
+  constexpr double kDegree = std::numbers::pi / 180;
+  const double stretch = params.number("stretch") * std::numbers::ln2;
+  const auto map = [&](std::complex<double> step) {
+    return std::polar(1.0, params.number("rotate") * kDegree) *
+           (std::cosh(stretch) * step + std::sinh(stretch) *
+                                            std::polar(1.0, 2 * params.number("stretch-angle") * kDegree) *
+                                            std::conj(step));
+  };
+  return {map(1), map({0, params.get<bool>("flip") ? -1.0 : 1.0})};
+}
+
+View view_of(const Scene& scene, const DeviceInfo& device) {
   const Params& params = scene.params;
   View view{.size = scene.size,
             .centre = {params.number("re"), params.number("im")},
-            .pixel_size = pixel_size(scene),
-            .escape_radius = params.number("escape-radius")};
-  view.limit = params.is_auto("max-iter") ? automatic_limit(params.number("zoom"))
-                                          : static_cast<uint32_t>(params.get<int64_t>("max-iter"));
+            .pixel_size = 4 / (params.number("zoom") * scene.size.height),
+            .escape_radius = params.number("escape-radius"),
+            .axes = axes_of(params),
+            .exact_re = params.get<std::string>("re"),
+            .exact_im = params.get<std::string>("im"),
+            .wide_pixel_size = pixel_size(scene)};
+  view.limit = static_cast<uint32_t>(params.number_or("max-iter", automatic_limit(depth_of(params))));
   if (params.get<bool>("julia")) view.julia = {params.number("julia-re"), params.number("julia-im")};
-  const auto& precision = params.get<std::string>("precision");
-  const bool float_will_do = view.pixel_size >= kFinestFloatPixel * magnitude(view.centre);
-  const bool is_float = precision == "float" || (precision == "auto" && float_will_do);
-  view.precision = is_float ? Precision::float32 : Precision::float64;
+  view.precision = precision_of(scene, view, device);
   return view;
+}
+
+double adaptation_of(const Params& params) {
+  const double share = std::clamp((depth_of(params) - 15) / 7, 0.0, 1.0);
+  return params.number_or("adapt", share < 1e-9 ? 0 : share * share * (3 - 2 * share));
 }
 
 Sampling sampling_of(const Params& params) {
@@ -107,14 +182,21 @@ Look look_of(const Scene& scene) {
           .offset = params.number("offset") + params.number("cycle") * scene.time,
           .relief = params.number("relief"),
           .light_degrees = params.number("light"),
-          .outline = params.number("outline")};
+          .outline = params.number("outline"),
+          .power = std::find_if(kCurves.begin(), kCurves.end(), [&](const auto& curve) {
+                     return curve.first == params.get<std::string>("curve");
+                   })->second};
 }
 
 void follow(Params& params, const Assignments& assigned) {
-  const auto given = [&](std::string_view name) {
-    return std::any_of(assigned.begin(), assigned.end(),
-                       [&](const auto& value) { return value.first == name; });
-  };
+  const auto given = [&](std::string_view name) { return is_assigned(assigned, name); };
+  const std::string palette = params.get<std::string>("palette");
+  const bool is_file = palette.find_first_of("./") != std::string::npos;
+  if (is_file) params.set("colours", load_colours(palette));
+  if (is_file || (given("colours") && !given("palette"))) params.set("palette", kCustomPalette);
+  if (given("colours") && !params.get<std::string>("colours").empty())
+    parse_colours(params.get<std::string>("colours"));
+
   if (!given("julia") && (given("julia-re") || given("julia-im")) && !params.get<bool>("julia")) {
     params.set("julia", "true");
   } else if (!given("julia")) {
@@ -128,6 +210,11 @@ void follow(Params& params, const Assignments& assigned) {
 }
 
 void validate(const Scene& scene) {
+  if (scene.params.get<bool>("julia") && scene.params.get<std::string>("precision") == "perturbation")
+    throw InputError("perturbation is for the Mandelbrot set, and not for Julia sets. Use --precision auto");
+  if (scene.params.get<std::string>("palette") == kCustomPalette &&
+      scene.params.get<std::string>("colours").empty())
+    throw InputError("there is no custom palette yet. Open a .map, .gpl or .kfp file");
   const Sampling sampling = sampling_of(scene.params);
   const size_t samples = sampling.field_size(scene.size).area();
   if (samples <= kMostSamples) return;
@@ -139,10 +226,11 @@ void validate(const Scene& scene) {
 std::string caveat(const Scene& scene) {
   const View view = view_of(scene);
   const bool is_float = view.precision == Precision::float32;
-  if (view.pixel_size >= (is_float ? 0x1p-23 : 0x1p-52) * magnitude(view.centre)) return "";
-  return is_float ? "the pixels are finer than float can tell apart, so the picture is blocky. Use "
-                    "--precision auto"
-                  : "the pixels are finer than double can tell apart, so the picture is blocky. Zoom out";
+  if (view.is_perturbed() || view.pixel_size >= (is_float ? 0x1p-23 : 0x1p-52) * magnitude(view.centre))
+    return "";
+  return fmt::format("the pixels are finer than {} can tell apart, so the picture is blocky. {}",
+                     is_float ? "float" : "double",
+                     view.julia && !is_float ? "Zoom out" : "Use --precision auto");
 }
 
 }  // namespace hatviz::mandel

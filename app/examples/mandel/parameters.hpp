@@ -8,9 +8,13 @@ namespace hatviz::mandel {
 
 std::span<const Parameter> parameters();
 
-double pixel_size(const Scene& scene);
+Wide pixel_size(const Scene& scene);
+Axes axes_of(const Params& params);
+/// How far the colours follow the counts that are in view, from 0 to 1.
+double adaptation_of(const Params& params);
 /// Settles `auto` limit and precision.
-View view_of(const Scene& scene);
+/// The device settles what is `auto` in the arithmetic.
+View view_of(const Scene& scene, const DeviceInfo& device = {});
 Sampling sampling_of(const Params& params);
 Look look_of(const Scene& scene);
 

@@ -2,14 +2,18 @@
 #include <cmath>
 
 #include "app/examples/mandel/check.hpp"
+#include "app/examples/mandel/location.hpp"
 #include "app/examples/mandel/mandel.hpp"
 #include "app/examples/mandel/palettes.hpp"
 #include "app/examples/mandel/parameters.hpp"
+#include "support/error.hpp"
 #include "support/stopwatch.hpp"
 
 namespace hatviz::mandel {
 namespace {
 
+constexpr size_t kSurveySamples = 1200;
+constexpr double kRiseToShow = 60;  ///< of a shallow view that looks good
 constexpr int kRoughestPixels = 32;
 constexpr double kFirstPassMs = 22;   ///< the first picture of a view should take no longer
 constexpr double kLaterPassMs = 200;  ///< passes quicker than this are skipped for a finer one
@@ -26,22 +30,23 @@ class Renderer final : public Example {
 
   void configure(const Scene& scene, bool progressive) override {
     validate(scene);
-    look_ = look_of(scene);
-    if (const auto& name = scene.params.get<std::string>("palette"); name != palette_name_) {
-      palette_.upload(make_palette(name));
-      palette_name_ = name;
+    scene_ = scene;
+    if (const PaletteKey key{scene.params["palette"], scene.params["colours"]}; key != palette_key_) {
+      palette_.upload(make_palette(to_text(key.first), to_text(key.second)));
+      palette_key_ = key;
     }
     unseen_ = true;
-    View view = view_of(scene);
-    if (!device_.info().has_fp64 && scene.params.get<std::string>("precision") == "auto" &&
-        view.pixel_size >= 0x1p-20) {
-      view.precision = Precision::float32;  // the picture is still right, if not every count
-    }
+    const View view = view_of(scene, device_.info());
     const Sampling sampling = sampling_of(scene.params);
-    if (view == view_ && sampling == sampling_ && (progressive == progressive_ || shown_ == &finest_)) return;
+    adaptation_ = adaptation_of(scene.params);
+    if (view == view_ && sampling == sampling_ && (progressive == progressive_ || shown_ == &finest_) &&
+        (adaptation_ == 0 || spread_ || shown_ == nullptr))
+      return;
 
     view_.reset();
-    restart();
+    begin_again();
+    if (view.precision == Precision::perturbed32 && kernel_.is_host_code())
+      throw InputError("the simd kernel's mantissa is double. For float, choose the strided kernel");
     prepare(device_, kernel_, view.precision);
     finest_.reserve(device_, sampling.field_size(view.size).area());
     if (progressive) {
@@ -54,15 +59,23 @@ class Renderer final : public Example {
   }
 
   void restart() override {
-    progressive_ = false;
-    shown_ = nullptr;
-    filling_ = nullptr;
+    begin_again();
+    escaper_.forget_ground();
   }
 
   Progress advance(const Budget& budget) override {
     const Stopwatch slice;
     if (resolving_)
       resolve_ms_ = std::min(std::exchange(resolving_, std::nullopt)->elapsed_ms(), 1e3);  // or it was paused
+    if (ground_ < 1) {
+      ground_ = escaper_.lay_ground(*view_, budget.ms);
+      ground_ms_ += slice.elapsed_ms();
+      if (ground_ < 1) return {.fraction = ground_, .phase = "reference orbit"};
+    }
+    while (adaptation_ > 0 && !spread_) {
+      survey();
+      if (!spread_ && slice.elapsed_ms() >= budget.ms) return {};
+    }
     while (shown_ != &finest_) {
       step(std::isfinite(budget.ms));
       const bool first_picture = unseen_ && shown_ != nullptr && filling_ == nullptr;
@@ -80,8 +93,8 @@ class Renderer final : public Example {
   void resolve(const Target& target) override {
     if (shown_ != &finest_) resolving_.emplace();
     const int finer_rows = filling_ != nullptr ? image_rows_ready(*filling_) : 0;
-    if (finer_rows > 0) colour(device_, kernel_, *filling_, look_, palette_, target, 0, finer_rows);
-    colour(device_, kernel_, *shown_, look_, palette_, target, finer_rows, target.size.height);
+    if (finer_rows > 0) colour(device_, kernel_, *filling_, look(), palette_, target, 0, finer_rows);
+    colour(device_, kernel_, *shown_, look(), palette_, target, finer_rows, target.size.height);
     rows_resolved_ = filling_ != nullptr ? filling_->rows_ready : 0;
     unseen_ = false;
     work_since_resolve_ms_ = 0;
@@ -91,19 +104,33 @@ class Renderer final : public Example {
     if (!tally_) tally_ = tally(device_, finest_);
     const double interior =
         static_cast<double>(tally_->interior_samples) / static_cast<double>(finest_.size().area());
-    const char* precision = view_->precision == Precision::float32 ? "float" : "double";
-    return {static_cast<double>(tally_->iterations) / 1e9,
-            "Giter/s",
-            pass_ms_,
-            {{"precision", "Precision", precision},
-             {"max_iter", "Iteration limit", int64_t{view_->limit}},
-             {"iterations", "Iterations done", static_cast<int64_t>(tally_->iterations)},
-             {"interior_percent", "Inside, %", 100 * interior}}};
+    const bool is_float =
+        view_->precision == Precision::float32 || view_->precision == Precision::perturbed32;
+    const char* arithmetic = is_float ? "float" : "double";
+    Measurement measurement{static_cast<double>(tally_->iterations) / 1e9,
+                            "Giter/s",
+                            ground_ms_ + pass_ms_,
+                            {{"precision", "Precision", view_->is_perturbed() ? "perturbation" : arithmetic},
+                             {"max_iter", "Iteration limit", int64_t{view_->limit}},
+                             {"iterations", view_->is_perturbed() ? "Done or leapt" : "Iterations done",
+                              static_cast<int64_t>(tally_->iterations)},
+                             {"interior_percent", "Inside, %", 100 * interior},
+                             {"adapt", "", adaptation_}}};
+    if (view_->is_perturbed()) {
+      measurement.figures.insert(measurement.figures.end(), {{"mantissa", "Mantissa", arithmetic},
+                                                             {"orbit_length", "Reference orbit",
+                                                              static_cast<int64_t>(escaper_.orbit_length())},
+                                                             {"orbit_ms", "Its time, ms", ground_ms_}});
+    }
+    return measurement;
   }
 
   CheckResult check(std::span<const uint32_t> pixels) override {
-    return check_picture(finest_, kernel_, look_, make_palette(palette_name_), pixels);
+    return check_picture(finest_, kernel_, look(),
+                         make_palette(to_text(palette_key_.first), to_text(palette_key_.second)), pixels);
   }
+
+  std::string save(const fs::path& path) override { return location_text(scene_, path); }
 
   std::vector<NamedArray> dump() override {
     Field single;
@@ -120,6 +147,50 @@ class Renderer final : public Example {
   }
 
  private:
+  using PaletteKey = std::pair<Value, Value>;
+  /// Where the counts in view begin, and how far above that their middle is.
+  struct Spread {
+    double lowest;
+    double rise;
+  };
+
+  void begin_again() {
+    progressive_ = false;
+    shown_ = nullptr;
+    filling_ = nullptr;
+    spread_.reset();
+    is_surveying_ = false;
+    ground_ = 0;
+    ground_ms_ = 0;
+  }
+
+  /// One step of a tiny field, which every pass then takes its colours from.
+  void survey() {
+    if (!std::exchange(is_surveying_, true)) {
+      const Sampling sparse{1, std::max(1, static_cast<int>(std::sqrt(view_->size.area() / kSurveySamples)))};
+      survey_.reserve(device_, sparse.field_size(view_->size).area());
+      escaper_.start(survey_, *view_, sparse);
+    }
+    escaper_.step();
+    if (!survey_.complete()) return;
+    std::vector<uint32_t> counts = survey_.counts.download(survey_.size().area());
+    std::erase(counts, view_->limit);
+    std::sort(counts.begin(), counts.end());
+    if (counts.empty()) counts.push_back(0);
+    const double rise = counts[counts.size() * 7 / 10] - counts.front();
+    spread_ = {std::max(0.0, counts.front() - 0.05 * rise - 8), rise};
+  }
+
+  /// The floor fades in by the share of a count that it leaves, so that the colours drift at an even pace.
+  Look look() const {
+    Look look = look_of(scene_);
+    if (adaptation_ == 0 || !spread_) return look;
+    const double left = std::pow(spread_->lowest + 1, 1 - adaptation_) - 1;
+    look.count_floor = static_cast<uint32_t>(std::max(0.0, spread_->lowest - left));
+    look.count_unit = std::pow(std::max(spread_->rise / kRiseToShow, 0.25), adaptation_);
+    return look;
+  }
+
   double predicted_ms(Sampling sampling) const {
     return ms_per_sample_ * static_cast<double>(sampling.field_size(view_->size).area());
   }
@@ -180,11 +251,17 @@ class Renderer final : public Example {
   const KernelVariant& kernel_;
   Escaper escaper_;
   Buffer<uint32_t> palette_;
-  std::string palette_name_;
+  PaletteKey palette_key_;
+  Scene scene_;
   std::optional<View> view_;
   Sampling sampling_;
-  Look look_;
   bool progressive_ = false;
+  double ground_ = 0;  ///< the share of the reference orbit that is done
+  double ground_ms_ = 0;
+  double adaptation_ = 0;
+  Field survey_;
+  bool is_surveying_ = false;
+  std::optional<Spread> spread_;
 
   Field finest_;
   std::array<Field, 2> rough_;  ///< rough passes take turns in these

@@ -212,7 +212,9 @@ void Engine::receive(news::Drawn& drawn) {
 
 void Engine::receive(news::Advanced& advanced) {
   CanvasState& state = canvases_[kMainCanvas];
-  if (advanced.number == state.order.number) state.status.fraction = advanced.fraction;
+  if (advanced.number != state.order.number) return;
+  state.status.fraction = advanced.fraction;
+  state.status.phase = advanced.phase;
 }
 
 void Engine::receive(news::Measured& measured) {

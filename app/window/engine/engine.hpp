@@ -19,6 +19,7 @@ class Engine {
     double fraction = 0;
     bool complete = false;
     bool measured = false;
+    std::string_view phase{};
     std::optional<Failure> failure{};  ///< stays until a picture arrives
   };
 

@@ -167,7 +167,7 @@ void Worker::work(Canvas canvas, Lock& lock) {
       deliver(canvas, buffer);
     } else if (!job.done && job.since_news.elapsed_ms() > kProgressMs) {
       job.since_news.restart();
-      post(news::Advanced{job.order.number, job.progress.fraction});
+      post(news::Advanced{job.order.number, job.progress.fraction, job.progress.phase});
     }
   } catch (const std::exception& error) {
     retire(job);

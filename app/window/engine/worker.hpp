@@ -44,6 +44,7 @@ struct Drawn {
 struct Advanced {
   uint64_t number;
   double fraction;
+  std::string_view phase;
 };
 struct Measured {
   uint64_t number;

@@ -42,6 +42,7 @@ void help(Workspace& workspace) {
                        info.action == Action::pick || info.action == Action::preview;
     const bool edits =
         (info.action == Action::editor && !example.has_ladder()) || info.action == Action::save_code;
+    if ((info.action == Action::find || info.action == Action::dive) && !navigator.has_quests()) continue;
     if (!info.keys_label.empty() && (!moves || navigator.zooms()) && (!edits || example.has_workbench()) &&
         ((info.action != Action::previous && info.action != Action::next) || example.takes_photos()))
       lines.push_back({info.keys_label, info.description});

@@ -90,9 +90,12 @@ void status(Workspace& workspace, Gui::Area& stage) {
   const Engine& engine = workspace.engine;
   const Engine::Status& now = engine.status();
   const bool is_repeating = workspace.keeps_timing || workspace.session.is_animating();
-  std::string state = fmt::format("{:.0f}%", std::floor(100 * now.fraction));
+  std::string state =
+      fmt::format("{}{}{:.0f}%", now.phase, now.phase.empty() ? "" : " ", std::floor(100 * now.fraction));
   if (now.failure) {
     state = "stopped";
+  } else if (const std::string doing = workspace.pilot.doing(); !doing.empty()) {
+    state = doing + "; Esc stops";
   } else if (const Workbench* bench = workspace.studio.bench();
              bench != nullptr && (bench->is_compiling || !bench->has_picture)) {
     state = bench->problem && !bench->is_compiling ? "stopped" : "compiling…";

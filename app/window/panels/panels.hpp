@@ -14,6 +14,8 @@ void canvas(Workspace& workspace);
 void example_picker(Workspace& workspace);
 void bookmarks(Workspace& workspace);
 void parameters(Workspace& workspace);
+void quests(Workspace& workspace);
+void exports(Workspace& workspace);
 void gallery(Workspace& workspace);
 void controls(Workspace& workspace);
 void editor(Workspace& workspace, const Gui::Area& area);

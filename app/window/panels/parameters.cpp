@@ -1,6 +1,7 @@
 // A row of controls for each of the example's parameters, made from its declaration.
 #include <fmt/core.h>
 
+#include "app/examples/decimal.hpp"
 #include "app/window/panels/panels.hpp"
 #include "support/text.hpp"
 
@@ -14,7 +15,7 @@ constexpr float kResetWidth = 20;
 
 double to_position(const Parameter& parameter, double value) {
   const auto [low, high] = parameter.slider;
-  return parameter.logarithmic ? std::log(std::max(value, low) / low) / std::log(high / low)
+  return parameter.logarithmic ? std::log(std::clamp(value, low, high) / low) / std::log(high / low)
                                : (value - low) / (high - low);
 }
 
@@ -135,7 +136,10 @@ class ParameterRow {
     // Cut off, 1.2345e+10 would read as 1.2345e+1. So a narrow field rounds, until it is being edited.
     const bool fits =
         ImGui::CalcTextSize(text_.c_str()).x <= width - gui_.px(10) || width > gui_.px(kFieldWidth);
-    const std::string brief = fits ? "" : brief_number(number_of(workspace_, parameter_));
+    const std::string brief = fits ? ""
+                              : parameter_.kind == Kind::decimal
+                                  ? decimal::brief(text_)
+                                  : brief_number(number_of(workspace_, parameter_));
     if (const auto entry = text_field(gui_, name_, text_, width, "", brief)) set(entry->text);
     explain();
   }
@@ -158,7 +162,9 @@ void parameters(Workspace& workspace) {
     if (parameter.group != group) {
       group = parameter.group;
       ImGui::Spacing();
-      is_open = section(workspace.gui, group, parameter.kind != Kind::text || !parameter.choices.empty());
+      is_open =
+          section(workspace.gui, group,
+                  !parameter.starts_folded && (parameter.kind != Kind::text || !parameter.choices.empty()));
     }
     if (is_open && workspace.session.params().has_effect(parameter))
       ParameterRow(workspace, parameter).draw();

@@ -22,9 +22,9 @@ TEST(Decimal, ReadsOnlyPlainNumbers) {
 
 TEST(Decimal, KeepsDigitsThatADoubleWouldLose) {
   const std::string tail = std::string(200, '0') + "123";
-  EXPECT_EQ(decimal::add("0.25" + tail, 0.5, 3), "0.75" + tail);
-  EXPECT_EQ(decimal::add("-0.5", 0.5, 6), "0");
-  EXPECT_DOUBLE_EQ(decimal::difference("0.25" + tail, "0.25"), 1.23e-203);
+  EXPECT_EQ(decimal::add("0.25" + tail, Wide::of(0.5), 3), "0.75" + tail);
+  EXPECT_EQ(decimal::add("-0.5", Wide::of(0.5), 6), "0");
+  EXPECT_DOUBLE_EQ(decimal::difference("0.25" + tail, "0.25").narrow().real(), 1.23e-203);
 }
 
 TEST(Decimal, AddingThenSubtractingGivesTheOffset) {
@@ -34,8 +34,8 @@ TEST(Decimal, AddingThenSubtractingGivesTheOffset) {
     const std::string text =
         fmt::format("{}{}.{}{}", i % 2 == 0 ? "-" : "", random() % 3, random(), random());
     const double offset = std::uniform_real_distribution(-1.0, 1.0)(random) * std::pow(10, -depth);
-    ASSERT_NEAR(decimal::difference(decimal::add(text, offset, depth + 6), text), offset,
-                std::pow(10, -depth - 6))
+    ASSERT_NEAR(decimal::difference(decimal::add(text, Wide::of(offset), depth + 6), text).narrow().real(),
+                offset, std::pow(10, -depth - 6))
         << text;
   }
 }

@@ -1,0 +1,188 @@
+#include "app/examples/mandel/location.hpp"
+
+#include <fmt/core.h>
+
+#include "app/examples/mandel/palettes.hpp"
+#include "app/examples/mandel/parameters.hpp"
+#include "support/error.hpp"
+#include "support/pictures/comments.hpp"
+#include "support/text.hpp"
+
+namespace hatviz::mandel {
+namespace {
+
+constexpr size_t kLargestLocationBytes = 4 << 20;
+constexpr size_t kLargestPictureBytes = size_t{1} << 30;
+
+enum class Format { unknown, kalles, toml, xaos, fractint, palette };
+
+std::string extension_of(const fs::path& path) {
+  return to_lower(path.extension().string());
+}
+
+Format format_named(const fs::path& path) {
+  const std::string ending = extension_of(path);
+  if (ending == ".kfr" || ending == ".kfp") return Format::kalles;
+  if (ending == ".toml") return Format::toml;
+  if (ending == ".xpf") return Format::xaos;
+  if (ending == ".par") return Format::fractint;
+  return ending == ".map" || ending == ".gpl" ? Format::palette : Format::unknown;
+}
+
+Format format_in(std::string_view text) {
+  const std::string lower = "\n" + to_lower(text);
+  const auto has = [&](std::string_view part) { return lower.find(part) != std::string::npos; };
+  if (has("\nlocation.") || has("\n[location]") || has("\nprogram = \"fraktaler-3\"")) return Format::toml;
+  if (has("\nre:") && has("\nim:")) return Format::kalles;
+  return has("\n(view ") ? Format::xaos : Format::unknown;
+}
+
+bool is_picture_start(std::string_view start) {
+  return start.starts_with("\x89PNG") || start.starts_with("\xFF\xD8");
+}
+
+/// Empty if there is none.
+std::string location_in_picture(const fs::path& path) {
+  for (const std::string& comment :
+       picture_comments(read_file(path, kLargestPictureBytes), kLargestLocationBytes)) {
+    if (std::string text = decode_text(comment); format_in(text) != Format::unknown) return text;
+  }
+  return "";
+}
+
+/// "radar.par#Yadv" is one entry of a file.
+std::pair<fs::path, std::string> split_entry(const fs::path& path) {
+  const size_t end = to_lower(path.string()).rfind(".par#");
+  std::error_code error;
+  if (end == std::string::npos || fs::exists(path, error)) return {path, ""};
+  return {path.string().substr(0, end + 4), path.string().substr(end + 5)};
+}
+
+/// A Fractint map or a GIMP palette: a colour on each line that begins with a digit.
+std::string colours_in_lines(std::string_view text) {
+  std::vector<uint32_t> colours;
+  for (std::string line : split(text, '\n')) {
+    if (line.find_first_of("-0123456789") != 0) continue;
+    std::replace_if(
+        line.begin(), line.end(), [](char c) { return c == '\t' || c == ',' || c == ';'; }, ' ');
+    const std::vector<std::string> words = split(line, ' ');
+    uint32_t colour = 0;
+    for (size_t i = 0; i < 3; ++i) {
+      const int64_t level = i < words.size() ? parse_integer(words[i]).value_or(-1) : -1;
+      if (level < 0 || level > 255) throw InputError(quote(line) + " is not three levels from 0 to 255");
+      colour = colour << 8 | static_cast<uint32_t>(level);
+    }
+    colours.push_back(colour);
+  }
+  return colours_text(colours);
+}
+
+}  // namespace
+
+void Keys::set(std::string_view key, std::string value) {
+  values_[to_lower(trim(key))] = std::move(value);
+}
+
+bool Keys::has(std::string_view key) const {
+  return values_.contains(to_lower(key));
+}
+
+const std::string& Keys::text(std::string_view key) const {
+  if (!has(key)) throw InputError(fmt::format("it has no '{}'", key));
+  return values_.at(to_lower(key));
+}
+
+double Keys::number(std::string_view key, double absent) const {
+  if (!has(key) || text(key).empty()) return absent;
+  if (const auto value = parse_real(text(key))) return *value;
+  throw InputError(fmt::format("'{}' is {}, which is not a number", key, quote(text(key))));
+}
+
+void Location::set(std::string_view parameter, std::string_view text, std::string_view key) {
+  const Parameter& declared = *Params(parameters()).find(parameter);
+  try {
+    values_.emplace_back(declared.name, to_text(declared.parse(text)));
+  } catch (const InputError& error) {
+    const std::string_view message = error.what();
+    throw InputError(fmt::format("'{}'{}", key, message.substr(message.find(' '))));
+  }
+}
+
+void Location::set(std::string_view parameter, double value, std::string_view key) {
+  set(parameter, to_text(value + 0.0), key);  // the sum turns −0 into 0
+}
+
+void Location::copy(std::string_view parameter, const Keys& keys, std::string_view key) {
+  if (keys.has(key)) set(parameter, keys.text(key), key);
+}
+
+void Location::orient(bool is_flipped, double rotate, double stretch_angle, double stretch) {
+  set("flip", is_flipped ? "true" : "false", "");
+  set("rotate", std::remainder(rotate, 360), "the rotation");
+  set("stretch", stretch, "the stretch");
+  if (stretch != 0) set("stretch-angle", std::remainder(stretch_angle, 360), "the stretch's angle");
+}
+
+Opened Location::finish() const {
+  std::vector<std::string> parts = remarks_;
+  if (!omissions_.empty()) parts.push_back("not reproduced: " + join(omissions_, ", "));
+  return {values_, join(parts, "; ")};
+}
+
+void refuse_formula(std::string_view name) {
+  throw InputError(fmt::format("its formula is {}, and a location must be of z^2 + c", name));
+}
+
+bool is_location_file(const fs::path& path) {
+  if (format_named(split_entry(path).first) != Format::unknown) return true;
+  if (is_picture_start(read_start(path, 4))) return !location_in_picture(path).empty();
+  const bool may_be_any = extension_of(path).empty() || extension_of(path) == ".txt";
+  return may_be_any && format_in(decode_text(read_start(path, 1 << 18))) != Format::unknown;
+}
+
+Opened open_location(const fs::path& named) {
+  const auto [path, entry] = split_entry(named);
+  if (format_named(path) == Format::palette) return {{{"colours", load_colours(path)}}};
+  const std::string text = is_picture_start(read_start(path, 4))
+                               ? location_in_picture(path)
+                               : decode_text(read_file(path, kLargestLocationBytes));
+  const Format format = format_named(path) != Format::unknown ? format_named(path) : format_in(text);
+  try {
+    Opened opened = format == Format::toml       ? read_toml(text)
+                    : format == Format::xaos     ? read_xaos(text)
+                    : format == Format::fractint ? read_fractint(text, entry)
+                                                 : read_kalles(text);
+    if (!opened.warning.empty())
+      opened.warning = fmt::format("'{}': {}", path.filename().string(), opened.warning);
+    return opened;
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("cannot open '{}': {}", path.string(), error.what()));
+  }
+}
+
+void require_location_name(const fs::path& path) {
+  if (extension_of(path) != ".kfr" && extension_of(path) != ".toml")
+    throw InputError(fmt::format("mandel saves a .kfr or a .f3.toml, not {}", quote(path.string())));
+}
+
+std::string location_text(const Scene& scene, const fs::path& path) {
+  require_location_name(path);
+  if (scene.params.get<bool>("julia"))
+    throw InputError("a location file cannot hold a Julia set. Save a PNG");
+  return extension_of(path) == ".kfr" ? write_kalles(scene) : write_fraktaler(scene);
+}
+
+std::string load_colours(const fs::path& path) {
+  const std::string text = decode_text(read_file(path, kLargestLocationBytes));
+  try {
+    if (format_named(path) != Format::kalles) return colours_in_lines(text);
+    for (const auto& [name, value] : read_kalles(text).values) {
+      if (name == "colours") return value;
+    }
+    throw InputError("it has no 'Colors'");
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("cannot use '{}' as a palette: {}", path.string(), error.what()));
+  }
+}
+
+}  // namespace hatviz::mandel

@@ -1,0 +1,123 @@
+// Fraktaler 3's .f3.toml, and rust-fractal's flat TOML.
+#include <fmt/core.h>
+#include <toml++/toml.h>
+
+#include "app/examples/mandel/location.hpp"
+#include "app/examples/mandel/parameters.hpp"
+#include "support/error.hpp"
+#include "support/text.hpp"
+
+namespace hatviz::mandel {
+namespace {
+
+/// Dotted keys, with a boolean as 0 or 1. An array's tables go to `blocks`, if it is the formula.
+void flatten(const toml::table& table, const std::string& prefix, Keys& keys, std::vector<Keys>& blocks) {
+  for (const auto& [name, node] : table) {
+    const std::string key = prefix + to_lower(name.str());
+    if (node.is_table() && key == "formula") {
+      flatten(*node.as_table(), "", blocks.emplace_back(), blocks);
+    } else if (node.is_table()) {
+      flatten(*node.as_table(), key + ".", keys, blocks);
+    } else if (node.is_array() && key == "formula") {
+      for (const toml::node& element : *node.as_array()) {
+        Keys block;
+        std::vector<Keys> nested;
+        if (element.is_table()) flatten(*element.as_table(), "", block, nested);
+        blocks.push_back(block);
+      }
+    } else if (node.is_string()) {
+      keys.set(key, node.as_string()->get());
+    } else if (node.is_floating_point()) {
+      keys.set(key, to_text(node.as_floating_point()->get()));
+    } else if (node.is_integer() || node.is_boolean()) {
+      keys.set(key, std::to_string(node.is_integer() ? node.as_integer()->get() : node.as_boolean()->get()));
+    } else {
+      keys.set(key, "a list or a date");
+    }
+  }
+}
+
+void require_plain_block(const Keys& block) {
+  if (block.has("opcodes")) {
+    if (split(to_lower(block.text("opcodes")), ' ') == std::vector<std::string>{"sqr", "add"}) return;
+    refuse_formula(quote(block.text("opcodes")));
+  }
+  const auto is_set = [&](const char* key) { return block.number(key, 0) != 0; };
+  if (is_set("abs_x") && is_set("abs_y")) refuse_formula("the Burning Ship");
+  if (block.number("power", 2) != 2) refuse_formula(fmt::format("of power {:g}", block.number("power", 2)));
+  for (const char* key : {"abs_x", "abs_y", "neg_x", "neg_y"}) {
+    if (is_set(key)) refuse_formula(fmt::format("one with {}", key));
+  }
+}
+
+Opened read_rust_fractal(const Keys& keys) {
+  Location location;
+  location.set("re", keys.text("real"), "real");
+  location.set("im", keys.text("imag"), "imag");
+  location.set("zoom", keys.text("zoom"), "zoom");
+  location.copy("max-iter", keys, "iterations");
+  location.orient(true, keys.number("rotate", 0), 0, 0);
+  return location.finish();
+}
+
+}  // namespace
+
+Opened read_toml(std::string_view text) {
+  Keys keys;
+  std::vector<Keys> blocks;
+  try {
+    flatten(toml::parse(text), "", keys, blocks);
+  } catch (const toml::parse_error& error) {
+    const size_t number = error.source().begin.line;
+    size_t start = 0;
+    for (size_t line = 1; line < number && start < text.size(); ++line)
+      start = std::min(text.find('\n', start), text.size() - 1) + 1;
+    throw InputError(fmt::format("line {}, {}: {}", number,
+                                 quote(text.substr(start, text.find('\n', start) - start)),
+                                 printable(error.description(), 200)));
+  }
+  for (const Keys& block : blocks) require_plain_block(block);
+  if (keys.has("real") || keys.has("imag") || keys.has("zoom")) return read_rust_fractal(keys);
+  if (!keys.has("location.imag") && !keys.has("location.zoom") && !keys.has("program") && blocks.empty())
+    keys.text("location.real");
+  if (keys.number("transform.exponential_map", 0) != 0)
+    throw InputError("it is an exponential map, not an ordinary view");
+
+  // Fraktaler 3 leaves out whatever is at its default.
+  Location location;
+  for (const auto& [parameter, key, absent] :
+       {std::tuple("re", "location.real", "0"), std::tuple("im", "location.imag", "0"),
+        std::tuple("zoom", "location.zoom", "1"), std::tuple("max-iter", "bailout.iterations", "1024")})
+    location.set(parameter, keys.has(key) ? keys.text(key) : absent, key);
+  location.set("escape-radius", std::clamp(keys.number("bailout.escape_radius", 625), 2.0, 1e9),
+               "bailout.escape_radius");
+  const bool reflects = keys.number("transform.reflect", 0) != 0;
+  location.orient(reflects, (reflects ? -1 : 1) * keys.number("transform.rotate", 0),
+                  keys.number("transform.stretch_angle", 0),
+                  keys.number("transform.stretch_amount", 0) / 100);
+  if (keys.has("colour.shader")) location.leave_out("its colour shader");
+  return location.finish();
+}
+
+// Fraktaler 3 ignores a real number that has no point, and draws nothing past any of its three caps.
+std::string write_fraktaler(const Scene& scene) {
+  const Params& params = scene.params;
+  const bool reflects = params.get<bool>("flip");
+  std::string text = "program = \"fraktaler-3\"\n";
+  for (const auto& [key, name] :
+       {std::pair("real", "re"), std::pair("imag", "im"), std::pair("zoom", "zoom")})
+    text += fmt::format("location.{} = \"{}\"\n", key, params.get<std::string>(name));
+  for (const char* key :
+       {"iterations", "maximum_reference_iterations", "maximum_perturb_iterations", "maximum_bla_steps"})
+    text += fmt::format("bailout.{} = {}\n", key, view_of(scene).limit);
+  for (const auto& [key, value] :
+       {std::pair("bailout.escape_radius", params.number("escape-radius")),
+        std::pair("transform.rotate", (reflects ? -1 : 1) * params.number("rotate") + 0.0),
+        std::pair("transform.stretch_angle", params.number("stretch-angle")),
+        std::pair("transform.stretch_amount", 100 * params.number("stretch"))})
+    text += fmt::format("{} = {:.12f}\n", key, value);
+  return text + fmt::format("transform.reflect = {}\nimage.width = {}\nimage.height = {}\n", reflects,
+                            scene.size.width, scene.size.height);
+}
+
+}  // namespace hatviz::mandel

@@ -1,0 +1,19 @@
+// Searches for somewhere worth going, from a view.
+#pragma once
+
+#include "app/examples/navigator.hpp"
+
+namespace hatviz::mandel {
+
+Goal find_minibrot(const Scene& scene, Point pointer, const KeepGoing& keep_going);
+/// The next leg of a dive along the boundary.
+Goal find_boundary(const Scene& scene, const KeepGoing& keep_going);
+
+/// Moves the centre by an offset in the plane, stopping at the edge of the range.
+void move_centre(Scene& scene, Wide offset);
+/// From the centre to a position in the picture.
+Wide offset_to(const Scene& scene, Point pixel);
+/// Within the range.
+void set_zoom(Params& params, Wide zoom);
+
+}  // namespace hatviz::mandel

@@ -1,0 +1,121 @@
+// The part of the workspace that opens and saves files.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "app/window/screenshots.hpp"
+#include "app/window/workspace.hpp"
+#include "support/error.hpp"
+#include "support/text.hpp"
+
+namespace hatviz {
+
+void Workspace::save_code() {
+  try {
+    const Workbench& bench = *studio.bench();
+    if (!bench.texts.empty() && bench.texts[0].path.empty()) {
+      const fs::path copy = studio.save_copy(output_folder());
+      const auto& media = session.params().get<std::string>("media");
+      assign({{"shader", copy.string()},
+              {"set", to_text(session.params()["set"])},
+              {"media", media.empty() ? fs::path(bench.subject).parent_path().string() : media}});
+      return notices.say("Saved and opened " + copy.string());
+    }
+    // A file that has changed elsewhere is overwritten only while it is the one on show.
+    for (const SourceText& source : bench.texts) {
+      if (studio.is_edited(source) && (!studio.is_overtaken(source) || source.name == studio.tab))
+        studio.save(source);
+    }
+  } catch (const InputError& error) {
+    notices.complain(error.what());
+  }
+}
+
+void Workspace::flush_screenshot() {
+  const Picture::Layer* newest = engine.picture(kMainCanvas).newest();
+  if (std::exchange(screenshot_due_, std::nullopt) && newest != nullptr)
+    save_screenshot(*newest, chores, notices);
+}
+
+void Workspace::save_location(const fs::path& name) {
+  try {
+    const std::string text = session.example().location_text(scene(), name);
+    notices.say("Saved " + write_new_file(output_folder() / name, text).string());
+  } catch (const InputError& error) {
+    notices.complain(error.what());
+  }
+}
+
+/// Files that are no view, but a part of the present one: a palette, or a compute example's arrays.
+bool Workspace::open_in_place(const std::vector<std::string>& paths) {
+  const ExampleInfo& current = session.example();
+  const std::string extension = to_lower(fs::path(paths.front()).extension().string());
+  for (const Parameter& parameter : current.parameters) {
+    const std::vector<std::string> taken = split(parameter.extensions, ' ');
+    if (std::find(taken.begin(), taken.end(), extension) == taken.end()) continue;
+    assign({{parameter.name, paths.front()}});
+    return true;
+  }
+  if (!current.has_ladder() || extension != ".npy") return false;
+  const Scene opened{
+      current.assign(Params(current.parameters), current.open_arrays({paths.begin(), paths.end()}))};
+  current.validate(opened);
+  session.open(current, opened.params, 0);
+  return true;
+}
+
+void Workspace::open_files(const std::vector<std::string>& paths) {
+  const fs::path path = paths.front();
+  try {
+    std::error_code error;
+    if (fs::is_other(path, error))
+      throw InputError(fmt::format("'{}' is a device or a pipe, not a file", path.string()));
+    if (open_in_place(paths)) return;
+    SavedView view = open_document(path, nullptr);
+    if (view.example->takes_photos() && view.params["file"] == Value(fs::absolute(path, error).string())) {
+      view.params = view.example->assign(session.last_params(*view.example), {{"file", join(paths, "\n")}});
+    } else if (paths.size() > 1) {
+      notices.complain("only the first of the dropped files was opened");
+    }
+    session.open(*view.example, std::move(view.params), view.time);
+    notices.say("Opened " + path.filename().string());
+    if (!view.warning.empty()) notices.complain(view.warning);
+  } catch (const InputError& error) {
+    notices.complain(error.what());
+  }
+}
+
+void Workspace::add_bookmark(std::string title) {
+  reload_bookmarks();
+  const auto is_here = [&](const Bookmark& bookmark) { return bookmark.view.params == session.params(); };
+  if (title.empty() && std::any_of(bookmarks_.begin(), bookmarks_.end(), is_here))
+    return notices.say("This view is bookmarked already");
+  if (title.empty()) title = session.example().navigator->name_view(session.params());
+  try {
+    bookmark_folder_.add({&session.example(), session.params(), std::nullopt, scene().time, title});
+    notices.say("Bookmarked " + title);
+    reload_bookmarks();
+  } catch (const InputError& error) {
+    notices.complain(error.what());
+  }
+}
+
+void Workspace::remove_bookmark(const Bookmark& bookmark) {
+  try {
+    bookmark_folder_.remove(bookmark);
+    notices.say("Moved the bookmark to " + (bookmark.path.parent_path() / "removed").string());
+    reload_bookmarks();
+  } catch (const InputError& error) {
+    notices.complain(error.what());
+  }
+}
+
+void Workspace::reload_bookmarks() {
+  std::vector<std::string> problems;
+  bookmarks_ = bookmark_folder_.list(problems);
+  for (const std::string& problem : problems) {
+    if (reported_.insert(problem).second) notices.complain(problem);
+  }
+}
+
+}  // namespace hatviz

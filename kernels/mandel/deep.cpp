@@ -1,0 +1,159 @@
+#include "kernels/mandel/deep.hpp"
+
+#include "modules/mandel_deep_double.hpp"
+#include "modules/mandel_deep_float.hpp"
+#include "support/stopwatch.hpp"
+
+namespace hatviz::mandel {
+namespace {
+
+constexpr Dim3 kDeepBlock{8, 16};
+constexpr double kInstructionsPerStep = 60;
+constexpr std::array<uint32_t, 1> kLowered{};
+
+/// What a leap may leave out. An offset is up to some 2¹⁷ samples long, and must stay well within one.
+double tolerance_of(Precision precision) {
+  return precision == Precision::perturbed32 ? 0x1p-24 : 0x1p-32;
+}
+
+/// Of a disc round the centre that holds the view.
+Wide radius_of(const View& view) {
+  const double half_diagonal = std::hypot(view.size.width, view.size.height) / 2;
+  return view.wide_pixel_size * (half_diagonal * view.axes.longest());
+}
+
+}  // namespace
+
+double Diver::prepare(const View& view, double ms) {
+  const Wide radius = radius_of(view);
+  sweep_.reset();
+  if (!orbit_ || !orbit_->serves(view, radius)) {
+    table_key_.reset();
+    leaps_ = {};
+    orbit_.emplace(view, radius);
+  }
+  orbit_->extend(ms);
+  if (!orbit_->is_complete()) return orbit_->fraction();
+
+  // A rough field's samples may lie a little outside the view.
+  offset_ = orbit_->offset_of(view);
+  const auto exponent = static_cast<int>((offset_.size() + radius * 1.5).e + 1);
+  const bool table_serves = table_key_ && table_key_->second == view.precision &&
+                            exponent <= table_key_->first && exponent + 3 >= table_key_->first;
+  if (table_serves) return 1;
+  table_key_.reset();
+  leaps_ = std::vector<InDouble::Leap>();
+  leaps_ = make_leaps(orbit_->steps(), exponent, tolerance_of(view.precision));
+  if (!variant_.is_host_code())
+    view.precision == Precision::perturbed32 ? upload<InFloat>() : upload<InDouble>();
+  table_key_ = {exponent, view.precision};
+  return 1;
+}
+
+template <class In>
+void Diver::upload() {
+  const auto send = [&](Buffer<std::byte>& to, const auto& values) {
+    const auto bytes = std::as_bytes(std::span(values));
+    to.reserve(device_, bytes.size(), "the reference orbit");
+    to.upload(bytes);
+  };
+  if constexpr (std::is_same_v<In, InDouble>) {
+    send(device_orbit_, orbit_->steps());
+    send(device_leaps_, std::exchange(leaps_, {}));
+  } else {
+    std::vector<InFloat::Leap> leaps;
+    leaps.reserve(leaps_.size());
+    for (const InDouble::Leap& leap : std::exchange(leaps_, {})) {
+      const InFloat::Scaled a = to_scaled<InFloat>(Wide::of(leap.ax, leap.ay, leap.ae));
+      const InFloat::Scaled b = to_scaled<InFloat>(Wide::of(leap.bx, leap.by, leap.be));
+      leaps.push_back({a.x, a.y, b.x, b.y, a.e, b.e, leap.reach});
+    }
+    send(device_leaps_, leaps);
+    std::vector<InFloat::Scaled> steps;
+    steps.reserve(orbit_->steps().size());
+    for (const InDouble::Scaled& step : orbit_->steps()) steps.push_back(to_scaled<InFloat>(to_wide(step)));
+    send(device_orbit_, steps);
+  }
+}
+
+template <class In>
+typename In::DeepPlane Diver::plane() const {
+  using Real = typename In::REAL;
+  const View& view = field_->view;
+  const double spacing = field_->sampling.spacing();
+  const Wide unit{1, 0, table_key_->first};
+  const double step = (view.wide_pixel_size * spacing / unit).narrow().real();
+  const std::complex<double> across = view.axes.right * step;
+  const std::complex<double> down = -view.axes.up * step;
+  const std::complex<double> corner = (offset_ / unit).narrow() +
+                                      across * (0.5 - view.size.width / spacing / 2) +
+                                      down * (0.5 - view.size.height / spacing / 2);
+  const auto real = [](double value) { return static_cast<Real>(value); };
+  return {real(corner.real()),
+          real(corner.imag()),
+          real(across.real()),
+          real(across.imag()),
+          real(down.real()),
+          real(down.imag()),
+          real(view.escape_radius * view.escape_radius),
+          table_key_->first,
+          static_cast<unsigned>(orbit_length()),
+          attraction_for(view.limit)};
+}
+
+void Diver::start(Field& field) {
+  field_ = &field;
+  const Size size = field.size();
+  band_ = {.width = static_cast<unsigned>(size.width),
+           .limit = field.view.limit,
+           .log_log_radius2 = static_cast<float>(std::log2(2 * std::log2(field.view.escape_radius)))};
+  if (variant_.is_host_code()) {
+    sweep_ = start_deep_sweep(
+        device_, {field, orbit_->steps().data(), leaps_.data(), plane<InDouble>(), band_.log_log_radius2});
+    return;
+  }
+  const DeviceInfo& info = device_.info();
+  const bool is_float = field.view.precision == Precision::perturbed32;
+  const double work =
+      (is_float ? info.float_fma_per_s : info.double_fma_per_s) / kInstructionsPerStep * launch_ms_ / 1e3;
+  band_rows_ = static_cast<unsigned>(
+      std::clamp<uint64_t>(divide_up<uint64_t>(info.threads_to_fill, size.width), 1, size.height));
+  first_steps_ = steps_ = std::max(32.0, work / band_rows_ / size.width);
+  paused_.reserve(device_, sizeof(InDouble::Paused) * band_rows_ * size.width, "paused orbits");
+  flag_.reserve(device_, 1, "a flag");
+  flag_.upload(kLowered);
+}
+
+void Diver::step() {
+  if (sweep_) return sweep_->step(launch_ms_ / 2);
+  band_.first_row = static_cast<unsigned>(field_->rows_ready);
+  band_.rows = std::min(band_rows_, static_cast<unsigned>(field_->size().height - field_->rows_ready));
+  band_.until = static_cast<unsigned>(std::min(steps_, 1e9));
+  const Stopwatch watch;
+  if (field_->view.precision == Precision::perturbed32) {
+    launch<InFloat>(modules::mandel_deep_float());
+  } else {
+    launch<InDouble>(modules::mandel_deep_double());
+  }
+  // A launch that leaves work writes `from` + 1 to the flag. A band's first has `from` 0, so the flag is
+  // lowered between bands.
+  if (device_.read_flag(flag_) == band_.from + 1) {
+    ++band_.from;
+    steps_ = std::max(first_steps_, steps_ * std::min(4.0, launch_ms_ / std::max(watch.elapsed_ms(), 1e-3)));
+    return;
+  }
+  if (band_.from == 1) flag_.upload(kLowered);
+  field_->rows_ready += static_cast<int>(band_.rows);
+  band_.from = 0;
+  steps_ = first_steps_;
+}
+
+template <class In>
+void Diver::launch(const Module& module) {
+  const Dim3 grid{divide_up(band_.width, kDeepBlock.x), divide_up(band_.rows, kDeepBlock.y)};
+  device_.launch(Kernel(module, std::string("mandel_deep_").append(variant_.name)), {grid, kDeepBlock},
+                 field_->counts, field_->remainders, paused_, flag_, device_orbit_, device_leaps_, band_,
+                 plane<In>());
+}
+
+}  // namespace hatviz::mandel

@@ -1,0 +1,41 @@
+// The oracle for deep views: one point, iterated in MPFR with every bit from start to end.
+#include "kernels/mandel/reference.hpp"
+#include "support/big_float.hpp"
+
+namespace hatviz::mandel::reference {
+
+int64_t exact_bits(const View& view) {
+  return std::max<int64_t>(-view.wide_pixel_size.e, 0) + 80;
+}
+
+uint32_t exact_count(const View& view, Point pixel) {
+  const int64_t bits = exact_bits(view);
+  const Wide offset = view.wide_pixel_size * Wide::of(view.axes.right * (pixel.x - view.size.width / 2.0) +
+                                                      view.axes.up * (view.size.height / 2.0 - pixel.y));
+  BigFloat cx(bits, view.exact_re);
+  BigFloat cy(bits, view.exact_im);
+  cx.add(offset.real());
+  cy.add(offset.imag());
+  BigFloat x(bits);
+  BigFloat y(bits);
+  BigFloat x2(bits);
+  BigFloat y2(bits);
+  double log_slope = 0;
+  for (uint32_t n = 1; n < view.limit; ++n) {
+    mpfr_mul(y, x, y, MPFR_RNDN);
+    mpfr_add(y, y, y, MPFR_RNDN);
+    mpfr_add(y, y, cy, MPFR_RNDN);
+    mpfr_sub(x, x2, y2, MPFR_RNDN);
+    mpfr_add(x, x, cx, MPFR_RNDN);
+    mpfr_sqr(x2, x, MPFR_RNDN);
+    mpfr_sqr(y2, y, MPFR_RNDN);
+    const double log_size = (x2.wide() + y2.wide()).log2() / 2;
+    if (log_size > std::log2(view.escape_radius)) return n;
+    // The limit may be out of reach. An orbit that has contracted this far has settled on a cycle.
+    log_slope += 1 + log_size;
+    if (log_slope < -128) break;
+  }
+  return view.limit;
+}
+
+}  // namespace hatviz::mandel::reference
