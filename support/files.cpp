@@ -161,8 +161,9 @@ fs::path write_new_file(const fs::path& wanted, std::string_view contents) {
     if (renameat2(AT_FDCWD, finished.c_str(), AT_FDCWD, path.c_str(), RENAME_NOREPLACE) == 0) return path;
     if (errno == EINVAL && link(finished.c_str(), path.c_str()) == 0) return path;  // NFS has no NOREPLACE
     if (errno != EEXIST) fail("write", path);
-    path.replace_filename(
-        fmt::format("{}-{}{}", wanted.stem().string(), attempt, wanted.extension().string()));
+    std::string name = wanted.filename().string();
+    const size_t ending = name.ends_with(".f3.toml") ? name.size() - 8 : wanted.stem().string().size();
+    path.replace_filename(name.insert(ending, fmt::format("-{}", attempt)));
   }
 }
 

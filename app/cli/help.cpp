@@ -55,10 +55,10 @@ int print_help(const Options& options) {
       "  hatviz [EXAMPLE] [FILE] [OPTIONS]              open the window\n"
       "  hatviz --headless [EXAMPLE] [FILE] [OPTIONS]   write EXAMPLE.png; needs no display\n"
       "  hatviz COMPUTE-EXAMPLE [FILE...] [OPTIONS]     time its kernels in the terminal; --window opens it\n"
-      "  hatviz list | devices | bench [EXAMPLE]\n"
+      "  hatviz list | devices | bench [EXAMPLE] [FILE...]\n"
       "  hatviz compile SHADER                          compile it with NVRTC; needs no GPU\n\n"
       "FILE is a PNG, bookmark or report that hatviz wrote, a shader, a photo, a file of bodies,\n"
-      "a .npy array or a WAV sound; flags override it.\n\n"
+      "another explorer's Mandelbrot location, a .npy array or a WAV sound; flags override it.\n\n"
       "Examples:\n");
   for (const ExampleInfo* example : examples()) print_entry(example->name, example->summary);
   fmt::print("\nOptions:\n");

@@ -20,6 +20,8 @@ uint32_t exact_count(const View& view, Point pixel) {
   BigFloat y(bits);
   BigFloat x2(bits);
   BigFloat y2(bits);
+  BigFloat seen_x(bits);
+  BigFloat seen_y(bits);
   double log_slope = 0;
   for (uint32_t n = 1; n < view.limit; ++n) {
     mpfr_mul(y, x, y, MPFR_RNDN);
@@ -31,9 +33,13 @@ uint32_t exact_count(const View& view, Point pixel) {
     mpfr_sqr(y2, y, MPFR_RNDN);
     const double log_size = (x2.wide() + y2.wide()).log2() / 2;
     if (log_size > std::log2(view.escape_radius)) return n;
-    // The limit may be out of reach. An orbit that has contracted this far has settled on a cycle.
+    // The limit may be out of reach. An orbit that has contracted this far, or that repeats exactly, is on a
+    // cycle.
     log_slope += 1 + log_size;
-    if (log_slope < -128) break;
+    if (log_slope < -128 || (mpfr_equal_p(x, seen_x) != 0 && mpfr_equal_p(y, seen_y) != 0)) break;
+    if (!std::has_single_bit(n)) continue;
+    mpfr_set(seen_x, x, MPFR_RNDN);
+    mpfr_set(seen_y, y, MPFR_RNDN);
   }
   return view.limit;
 }

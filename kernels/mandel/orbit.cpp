@@ -84,7 +84,7 @@ Wide ReferenceOrbit::offset_of(const View& view) const {
 
 bool ReferenceOrbit::serves(const View& view, Wide radius) const {
   const Wide farthest = radius * kFarthest;
-  const bool is_short_for_good = ending_ == Ending::escaped || ending_ == Ending::covered;
+  const bool is_short_for_good = is_complete() && ending_ != Ending::limit;
   return bits_for(radius) <= most_bits_ + kZoomBits && (view.limit <= limit_ || is_short_for_good) &&
          is_smaller(offset_of(view), farthest) &&
          (ending_ == Ending::covered ? is_smaller(z_, by_c_ * farthest)

@@ -80,7 +80,7 @@ Goal find_minibrot(const Scene& scene, Point pointer, const KeepGoing& keep_goin
     Params params = scene.params;
     params.set("re", nucleus->re);
     params.set("im", nucleus->im);
-    set_zoom(params, Wide::of(0.85) / nucleus->size.size());
+    set_zoom(params, Wide::of(1.15) / nucleus->size.size());
     if (params.get<std::string>("precision") != "perturbation") params.reset("precision");
     params.set("max-iter",
                fmt::format("{:.0f}", std::min<double>(kPeriodsToDraw * nucleus->period, kLargestLimit)));

@@ -118,7 +118,6 @@ void kernel_source(Workspace& workspace, const Gui::Area& area) {
   const WithFont font(gui.fonts().code);
   ImGui::BeginChild("text",
                     {0, area.high.y - ImGui::GetCursorScreenPos().y - ImGui::GetStyle().WindowPadding.y - 1});
-  gui.mark("source: " + std::string(kernel.name));
   ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, ImVec2(0, 0));
   const auto [text, start] = source_of(kernel);
   const size_t end = text.find("\n}\n", start) + 1;
@@ -133,6 +132,7 @@ void kernel_source(Workspace& workspace, const Gui::Area& area) {
   }
   ImGui::PopStyleVar();
   ImGui::EndChild();
+  gui.mark("source: " + std::string(kernel.name));
 }
 
 }  // namespace hatviz::panels

@@ -47,7 +47,7 @@ TEST(Arguments, SuggestTheNearestName) {
 TEST(Arguments, RefuseBadValuesWithTheirRange) {
   for (const char* option : {"--zoom", "--max-iter", "--samples", "--escape-radius", "--size", "--threads",
                              "--iterations", "--frames", "--fps", "--density", "--resolution"}) {
-    for (const char* value : {"nan", "inf", "0", "-1", "1e300", "many"}) {
+    for (const char* value : {"nan", "inf", "0", "-1", "1e60000", "many"}) {
       EXPECT_THAT(parsing({option, value}), fails_with<InputError>(option, " from ", " to ")) << value;
     }
   }
@@ -85,19 +85,21 @@ TEST(Arguments, RandomWordsParseOrAreRefused) {
 TEST(Arguments, TheCopiedCommandGivesTheSameScene) {
   std::mt19937 random(7);
   for (int i = 0; i < 100; ++i) {
-    Scene scene =
-        mandel_scene({static_cast<int>(random() % 999) + 1, 77}, {{"julia", i % 2 == 0 ? "true" : "false"}});
+    Scene scene = mandel_scene({static_cast<int>(random() % 999) + 1, 77},
+                               {{"julia", i % 2 == 0 ? "true" : "false"}, {"colours", "102030,ffeedd"}});
     for (const Parameter& parameter : mandel_info().parameters) {
       if (random() % 2 == 0 || parameter.kind == Parameter::Kind::boolean ||
-          !scene.params.has_effect(parameter))
+          parameter.kind == Parameter::Kind::text || !scene.params.has_effect(parameter))
         continue;
-      const double number = std::uniform_real_distribution(parameter.range.low, parameter.range.high)(random);
+      const double number =
+          std::uniform_real_distribution(parameter.range.low, std::min(parameter.range.high, 1e300))(random);
       scene.params.set(parameter.name,
                        !parameter.choices.empty() ? parameter.choices[random() % parameter.choices.size()]
                        : parameter.kind == Parameter::Kind::integer ? to_text(std::round(number))
                        : random() % 2 == 0                          ? to_text(number)
                                                                     : std::string(parameter.initial));
     }
+    if (i % 2 == 0 && scene.params["precision"] == Value("perturbation")) scene.params.reset("precision");
     if (mandel_info().animates(scene.params)) scene.time = 1.0 / 3;
     ASSERT_EQ(parse_arguments(arguments_for(mandel_info(), scene), "").scene(), scene)
         << command_for(mandel_info(), scene);

@@ -109,7 +109,8 @@ TEST(Mandel, SamplesAreAveragedInLinearLight) {
 }
 
 TEST(Mandel, PalettesAreManyAndDistinct) {
-  const std::vector<std::string>& names = Params(mandel_info().parameters).find("palette")->choices;
+  std::vector<std::string> names = Params(mandel_info().parameters).find("palette")->choices;
+  std::erase(names, "custom");
   EXPECT_GE(names.size(), 8U);
   std::vector<Image> pictures;
   for (const std::string& name : names) {
@@ -126,8 +127,14 @@ TEST(Mandel, PrecisionAndLimitFollowTheDepth) {
   EXPECT_EQ(shallow.precision, mandel::Precision::float32);
   EXPECT_EQ(deep.precision, mandel::Precision::float64);
   EXPECT_GT(deep.limit, 5 * shallow.limit);
-  EXPECT_EQ(mandel::caveat(mandel_scene({1280, 720}, {{"zoom", "1e12"}})), "");
-  EXPECT_THAT(mandel::caveat(mandel_scene({1280, 720}, {{"zoom", "1e15"}})), HasSubstr("finer than double"));
+  EXPECT_EQ(mandel::caveat(mandel_scene({1280, 720}, {{"zoom", "1e15"}})), "");
+  const Scene abyss = mandel_scene({1280, 720}, {{"zoom", "1e15"}});
+  EXPECT_EQ(mandel::view_of(abyss).precision, mandel::Precision::perturbed64);
+  EXPECT_EQ(mandel::view_of(abyss, {.is_gpu = true, .float_fma_per_s = 64e9}).precision,
+            mandel::Precision::perturbed32);
+  EXPECT_EQ(mandel::view_of(abyss, {.has_fp64 = false}).precision, mandel::Precision::perturbed32);
+  EXPECT_THAT(mandel::caveat(mandel_scene({1280, 720}, {{"zoom", "1e15"}, {"julia", "true"}})),
+              HasSubstr("finer than double"));
   EXPECT_THAT(mandel::caveat(mandel_scene({1280, 720}, {{"zoom", "1e7"}, {"precision", "float"}})),
               HasSubstr("finer than float"));
 }

@@ -100,9 +100,9 @@ TEST_F(WindowInput, ParametersAreTypedSlidChosenAndReset) {
 
   window.point_at("density slider");
   window.wait_for("/tooltip", "How fast the colours change with the count");
-  window.wait_until_still();
-  EXPECT_GT(share_unlike(crop(window.pixels(), 320, 470, {100, 60}),
-                         crop(render(window.scene()), 320, 470, {100, 60})),
+  const int top = window.wait_until_still()["widgets"]["density slider"][3];
+  EXPECT_GT(share_unlike(crop(window.pixels(), 320, top, {100, 60}),
+                         crop(render(window.scene()), 320, top, {100, 60})),
             0.3);
 }
 

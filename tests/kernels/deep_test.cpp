@@ -1,0 +1,202 @@
+// Perturbation against direct iteration, and the ways of getting about at depth.
+#include <hwy/targets.h>
+
+#include "app/examples/decimal.hpp"
+#include "app/examples/mandel/check.hpp"
+#include "app/examples/mandel/mandel.hpp"
+#include "app/examples/mandel/parameters.hpp"
+#include "kernels/mandel/orbit.hpp"
+#include "support/error.hpp"
+#include "tests/kit/devices.hpp"
+
+namespace hatviz::test {
+namespace {
+
+const KeepGoing always = [](const std::string& /*doing*/) { return true; };
+
+/// Beside c = i, a branch point at which there is detail at every depth and counts stay low.
+Scene at_branch(const std::string& zoom, Size size, Assignments values = {}) {
+  values.insert(values.begin(), {{"re", "0"}, {"im", "1"}, {"zoom", zoom}, {"samples", "1"}});
+  return mandel_scene(size, values);
+}
+
+Scene minibrot_near(const Scene& scene) {
+  const Goal goal = mandel::navigator().seek(Quest::landmark, scene,
+                                             {0.7 * scene.size.width, 0.4 * scene.size.height}, always);
+  return {goal.params.value(), scene.size};
+}
+
+std::vector<uint32_t> counts_on(Device& device, const KernelVariant& kernel, const mandel::View& view,
+                                double launch_ms = mandel::Escaper::kLaunchMs) {
+  mandel::Field field;
+  field.reserve(device, view.size.area());
+  mandel::Escaper(device, kernel, launch_ms).fill(field, view, {});
+  return field.counts.download(view.size.area());
+}
+
+/// The share of counts that are not within 0.1%.
+double share_off(const std::vector<uint32_t>& counts, const std::vector<uint32_t>& exact) {
+  double off = 0;
+  for (size_t i = 0; i < exact.size(); ++i)
+    off += std::abs(1.0 * counts.at(i) - exact[i]) > 1e-3 * exact[i] ? 1 : 0;
+  return off / static_cast<double>(exact.size());
+}
+
+std::vector<uint32_t> direct_counts(const mandel::View& view) {
+  std::vector<uint32_t> counts;
+  for (int y = 0; y < view.size.height; ++y) {
+    for (int x = 0; x < view.size.width; ++x)
+      counts.push_back(mandel::reference::exact_count(view, {x + 0.5, y + 0.5}));
+  }
+  return counts;
+}
+
+using Deep = OnEachBackend;
+INSTANTIATE_FOR_BACKENDS(Deep);
+
+TEST_P(Deep, EqualsDirectIterationAtEveryDepthAndBesideAMinibrot) {
+  std::vector<Scene> scenes{
+      mandel_scene({13, 8}, {{"precision", "perturbation"}, {"max-iter", "60"}, {"escape-radius", "2"}}),
+      mandel_scene({8, 6}, {{"re", "-2"}, {"im", "0"}, {"zoom", "1e150"}, {"rotate", "20"}}),
+      at_branch("1e20", {8, 6}, {{"rotate", "30"}, {"flip", "true"}, {"stretch", "1"}}),
+      at_branch("1e100", {8, 6}),
+      at_branch("1e400", {6, 4}),
+      at_branch("1e1000", {4, 3})};
+  scenes.push_back(minibrot_near(at_branch("1e170", {7, 5})));
+  scenes.back().params.set("max-iter", "9000");
+  for (Scene& scene : scenes) {
+    SCOPED_TRACE(to_text(scene.params["zoom"]));
+    const std::vector<uint32_t> exact = direct_counts(mandel::view_of(scene));
+    EXPECT_GT(std::set(exact.begin(), exact.end()).size(), 2U);
+    for (const KernelVariant& kernel : mandel::variants()) {
+      for (const char* mantissa : {"double", "float"}) {
+        if (!kernel.runs_on(device->info()) || (kernel.is_host_code() && mantissa[0] == 'f')) continue;
+        scene.params.set("mantissa", mantissa);
+        // Launches this short pause every orbit many times.
+        EXPECT_EQ(share_off(counts_on(*device, kernel, mandel::view_of(scene), 1e-3), exact), 0)
+            << kernel.name << mantissa;
+      }
+    }
+  }
+}
+
+TEST_P(Deep, KnowsTheInsideAtTheHighestLimit) {
+  Scene scene = minibrot_near(at_branch("1e30", {9, 5}));
+  const KernelVariant& kernel = mandel_info().choose_kernel("", device->info());
+  const std::vector<uint32_t> modest = counts_on(*device, kernel, mandel::view_of(scene));
+  const uint32_t limit = mandel::view_of(scene).limit;
+  scene.params.set("max-iter", "2147483648");
+  std::vector<uint32_t> counts = counts_on(*device, kernel, mandel::view_of(scene));
+  EXPECT_EQ(counts[22], 1U << 31);
+  std::replace(counts.begin(), counts.end(), 1U << 31, limit);
+  EXPECT_EQ(counts, modest);
+}
+
+TEST(DeepSimd, IsTheSameOnEveryInstructionSetAndNumberOfThreads) {
+  const mandel::View view = mandel::view_of(minibrot_near(at_branch("1e80", {45, 37})));
+  const auto one = open_device({.backend = "cpu", .threads = 1}).device;
+  const std::vector<uint32_t> portable = counts_on(*one, mandel::variants()[1], view);
+  EXPECT_EQ(
+      counts_on(*open_device({.backend = "cpu", .threads = 3}).device, mandel::variants().back(), view, 0),
+      counts_on(*one, mandel::variants().back(), view));
+  for (const int64_t target : hwy::SupportedAndGeneratedTargets()) {
+    hwy::SetSupportedTargetsForTest(target);
+    EXPECT_LT(share_off(counts_on(*one, mandel::variants().back(), view), portable), 0.01)
+        << hwy::TargetName(target);
+  }
+  hwy::SetSupportedTargetsForTest(0);
+}
+
+TEST(DeepInterior, AnOrbitThatSqueezesPastTheCuspIsOutside) {
+  const mandel::View view = mandel::view_of(
+      mandel_scene({1, 1}, {{"re", "0.2500000001"}, {"im", "0"}, {"zoom", "1e30"}, {"max-iter", "1e9"}}));
+  EXPECT_NEAR(counts_on(*open_backend("cpu"), mandel::variants().back(), view)[0], 314159, 10);
+}
+
+TEST(DeepOrbit, IsKeptWhilePanningAndZoomingButNotForEver) {
+  const Scene scene = at_branch("1e300", {64, 48});
+  const auto serves = [&](const Params& params) {
+    const mandel::View first = mandel::view_of(scene);
+    const mandel::View next = mandel::view_of({params, scene.size});
+    mandel::ReferenceOrbit orbit(first, first.wide_pixel_size * 40);
+    orbit.extend(INFINITY);
+    return orbit.serves(next, next.wide_pixel_size * 40);
+  };
+  EXPECT_TRUE(serves(mandel::navigator().dragged(scene, {200, -90})));
+  EXPECT_TRUE(serves(mandel::navigator().zoomed(scene, {3, 3}, 8)));
+  EXPECT_TRUE(serves(mandel::navigator().zoomed(scene, {3, 3}, -80)));
+  EXPECT_FALSE(serves(mandel::navigator().dragged(scene, {1e5, 0})));
+  EXPECT_FALSE(serves(mandel::navigator().zoomed(scene, {32, 24}, 200)));
+}
+
+TEST(DeepCheck, PassesTheTruthAndFailsAnythingElse) {
+  const mandel::View view = mandel::view_of(at_branch("1e40", {12, 9}));
+  std::vector<uint32_t> counts = counts_on(*open_backend("cpu"), mandel::variants().back(), view);
+  EXPECT_TRUE(mandel::check_deep_counts(view, {}, counts).passed);
+  ++counts[3];
+  ++counts[50];
+  const CheckResult check = mandel::check_deep_counts(view, {}, counts);
+  EXPECT_FALSE(check.passed);
+  EXPECT_THAT(check.detail, HasSubstr("sample (3, 0)"));
+}
+
+TEST(DeepPictures, HaveNoSeamBetweenPrecisionsAndColourAtAnyDepth) {
+  for (const auto& [zoom, other] : {std::pair("1", "float"), std::pair("3e10", "double")}) {
+    const auto draw = [zoom = zoom](const char* precision) {
+      return render(
+          at_branch(zoom, {60, 40}, {{"precision", precision}, {"rotate", "40"}, {"flip", "true"}}));
+    };
+    EXPECT_LT(share_unlike(draw("perturbation"), draw(other), 3), 0.02) << zoom;
+  }
+  EXPECT_GT(count_colours(render(at_branch("1e1000", {60, 40}))), 1000U);
+}
+
+TEST(DeepNavigation, KeepsThePointUnderThePointerAtAnyDepth) {
+  const Navigator& navigator = mandel::navigator();
+  const Scene start =
+      at_branch("1e1000", {800, 600}, {{"rotate", "25"}, {"flip", "true"}, {"stretch", "0.5"}});
+  const Scene closer{navigator.zoomed(start, {100, 450}, 5), start.size};
+  EXPECT_EQ(closer.params["zoom"], Value("3.7129e+1000"));
+  const Placement placed = navigator.place(start, closer).value();
+  EXPECT_NEAR(100 * placed.scale + placed.shift.x, 100, 0.01);
+  EXPECT_NEAR(450 * placed.scale + placed.shift.y, 450, 0.01);
+  const Placement moved = navigator.place(closer, {navigator.dragged(closer, {7, -3}), start.size}).value();
+  EXPECT_NEAR(moved.shift.x, 7, 0.01);
+  EXPECT_NEAR(moved.shift.y, -3, 0.01);
+}
+
+TEST(DeepNavigation, FindsTheAirplaneAndFliesThere) {
+  const Navigator& navigator = mandel::navigator();
+  Scene scene = mandel_scene({200, 100}, {{"re", "-1.76"}, {"im", "0.003"}, {"zoom", "9"}});
+  const Goal goal = navigator.seek(Quest::landmark, scene, {100, 50}, always);
+  EXPECT_THAT(goal.message, HasSubstr("period 3,"));
+  EXPECT_NEAR(goal.params->number("re"), -1.7548776662466927, 1e-9);
+  EXPECT_NEAR(goal.params->number("im"), 0, 1e-9);
+  int frames = 0;
+  for (; scene.params != goal.params && frames < 1000; ++frames)
+    scene.params = navigator.toward(scene, *goal.params, 1.0 / 60, false);
+  EXPECT_THAT(frames, AllOf(::testing::Gt(30), ::testing::Lt(300)));
+  EXPECT_FALSE(
+      navigator.seek(Quest::landmark, scene, {0, 0}, [](const std::string&) { return false; }).params);
+  EXPECT_THAT(navigator.seek(Quest::landmark, mandel_scene({9, 9}, {{"re", "9"}}), {4, 4}, always).message,
+              HasSubstr("no minibrot"));
+}
+
+TEST(DeepNavigation, TheAutopilotStaysOnTheBoundary) {
+  Scene scene = mandel_scene({40, 40}, {{"samples", "1"}});
+  for (int leg = 0; leg < 30; ++leg)
+    scene.params = mandel::navigator().seek(Quest::dive, scene, {}, always).params.value();
+  EXPECT_GT(scene.params.number("zoom"), 1e16);
+  EXPECT_GT(count_colours(render(scene)), 800U);
+}
+
+TEST(DeepLimits, AreRefusedAtOnce) {
+  EXPECT_EQ(mandel_scene({}, {{"zoom", "1E+50000"}}).params["zoom"], Value("1E+50000"));
+  for (const char* zoom : {"1.1e50000", "1e99999999"})
+    EXPECT_THAT([&] { mandel_scene({}, {{"zoom", zoom}}); }, fails_with<InputError>("to 1e50000"));
+  EXPECT_THAT([] { mandel_scene({}, {{"max-iter", "2147483649"}}); }, fails_with<InputError>("2147483648"));
+  EXPECT_EQ(mandel_scene({}, {{"re", "-0.12345\\\r\n  678"}}).params["re"], Value("-0.12345678"));
+}
+
+}  // namespace
+}  // namespace hatviz::test
