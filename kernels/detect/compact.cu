@@ -31,8 +31,9 @@ KERNEL void detect_rows_shared(GLOBAL unsigned* tables, GLOBAL const struct Dete
 }
 
 // One atomic on the list for the whole block. `shared` is two words.
-static __forceinline__ __device__ void append(GLOBAL int* list, GLOBAL unsigned* count, LOCAL unsigned* shared,
-                                     int survives, int place, float contrast) {
+static __forceinline__ __device__ void append(GLOBAL int* list, GLOBAL unsigned* count,
+                                              LOCAL unsigned* shared, int survives, int place,
+                                              float contrast) {
   const int is_first = threadIdx.x == 0 && threadIdx.y == 0;
   if (is_first) shared[0] = 0;
   __syncthreads();

@@ -72,6 +72,7 @@ KERNEL void matmul_broken(GLOBAL float* c, GLOBAL const float* a, GLOBAL const f
   const unsigned column = blockIdx.x * blockDim.x + threadIdx.x;
   if (row >= shape.m || column >= shape.n) return;
   float sum = 0;
-  for (unsigned i = 0; i < shape.k - (row + 1) / shape.m; ++i) sum += a[row * shape.k + i] * b[i * shape.n + column];
+  for (unsigned i = 0; i < shape.k - (row + 1) / shape.m; ++i)
+    sum += a[row * shape.k + i] * b[i * shape.n + column];
   c[row * shape.n + column] = sum;
 }

@@ -3,9 +3,10 @@
 // as 20 flops, which is at best 77% of the FMA peak.
 #include "kernels/nbody/body.h"
 
-static __forceinline__ __device__ void sum_tiles(GLOBAL struct Quad* forces, GLOBAL const struct Quad* positions,
-                                 LOCAL struct Quad* tile, struct NbodyRange range, REAL softening2,
-                                 bool with_potential) {
+static __forceinline__ __device__ void sum_tiles(GLOBAL struct Quad* forces,
+                                                 GLOBAL const struct Quad* positions, LOCAL struct Quad* tile,
+                                                 struct NbodyRange range, REAL softening2,
+                                                 bool with_potential) {
   const unsigned first = range.first + blockIdx.x * NBODY_TILE * NBODY_TILED_TARGETS + threadIdx.x;
   const struct Quad nothing = {0, 0, 0, 0};
   struct Quad targets[NBODY_TILED_TARGETS];

@@ -22,8 +22,8 @@ using ::testing::Pointwise;
 using Grade = KernelVariant::Grade;
 
 /// Each kernel that the device runs, whole or in the shortest steps.
-void expect_right(Device& device, const ExampleInfo& example, const compute::Family& family, Assignments values,
-                  double step_ms = INFINITY) {
+void expect_right(Device& device, const ExampleInfo& example, const compute::Family& family,
+                  Assignments values, double step_ms = INFINITY) {
   SCOPED_TRACE(std::string(example.name) + " " + values[0].second);
   if (!is_assigned(values, "noise")) values.emplace_back("noise", "0.8");
   compute::Workload workload(device, family, example.assign(Params(example.parameters), values));
@@ -96,12 +96,14 @@ TEST(LadderSimd, IsRightOnEveryInstructionSetAndAtRandomSizes) {
     SCOPED_TRACE(hwy::TargetName(target));
     hwy::SetSupportedTargetsForTest(target);
     expect_right(*device, compute::matmul_info(), compute::matmul_family(),
-                 {{"size", std::to_string(140 + random() % 20) + "x" + up_to(40) + "x" + std::to_string(257 + random() % 9)}});
+                 {{"size", std::to_string(140 + random() % 20) + "x" + up_to(40) + "x" +
+                               std::to_string(257 + random() % 9)}});
     expect_right(*device, compute::dft_info(), compute::dft_family(), {{"size", up_to(400)}});
     for (const std::string& size : {up_to(600), std::string("512"), std::string("65536")})
       expect_right(*device, compute::fft_info(), compute::fft_family(), {{"size", size}});
-    expect_right(*device, compute::attention_info(), compute::attention_family(),
-                 {{"size", up_to(200)}, {"head-dim", up_to(40)}, {"causal", random() % 2 == 0 ? "true" : "false"}});
+    expect_right(
+        *device, compute::attention_info(), compute::attention_family(),
+        {{"size", up_to(200)}, {"head-dim", up_to(40)}, {"causal", random() % 2 == 0 ? "true" : "false"}});
   }
   hwy::SetSupportedTargetsForTest(0);
 }
@@ -115,15 +117,25 @@ std::vector<double> solved(size_t count, const std::function<compute::Sequential
 
 TEST(LadderReferences, GiveKnownAnswers) {
   const std::vector<float> six{1, 2, 3, 4, 5, 6};
-  EXPECT_THAT(solved(4, [&](auto c) { return matmul::reference({2, 2, 3}, six, six, c); }), ElementsAre(22, 28, 49, 64));
+  EXPECT_THAT(solved(4,
+                     [&](auto c) {
+                       return matmul::reference({2, 2, 3}, six, six, c);
+                     }),
+              ElementsAre(22, 28, 49, 64));
 
   const std::vector<float> delayed{0, 0, 1, 0, 0, 0, 0, 0};
-  EXPECT_THAT(solved(8, [&](auto out) { return fourier::dft_reference({4, 1}, delayed, out); }),
+  EXPECT_THAT(solved(8,
+                     [&](auto out) {
+                       return fourier::dft_reference({4, 1}, delayed, out);
+                     }),
               Pointwise(DoubleNear(1e-15), {1, 0, 0, -1, -1, 0, 0, 1}));
   for (const unsigned n : {1U, 64U, 75U}) {
     std::vector<float> signal(size_t{4} * n);
     for (size_t i = 0; i < signal.size(); ++i) signal[i] = compute::noise(n, i);
-    EXPECT_THAT(solved(signal.size(), [&](auto out) { return fourier::fft_reference({n, 2}, signal, out); }),
+    EXPECT_THAT(solved(signal.size(),
+                       [&](auto out) {
+                         return fourier::fft_reference({n, 2}, signal, out);
+                       }),
                 Pointwise(DoubleNear(1e-12), solved(signal.size(), [&](auto out) {
                             return fourier::dft_reference({n, 2}, signal, out);
                           })));
@@ -134,7 +146,10 @@ TEST(LadderReferences, GiveKnownAnswers) {
   const float part = std::log(3.0F) / 2;
   const std::vector<float> k{0, 0, 0, 0, part, part, part, part};
   const std::vector<float> v{4, 0, 0, 0, 0, 4, 0, 0};
-  EXPECT_THAT(solved(8, [&](auto o) { return attention::reference({1, 2, 4, true}, q, k, v, o); }),
+  EXPECT_THAT(solved(8,
+                     [&](auto o) {
+                       return attention::reference({1, 2, 4, true}, q, k, v, o);
+                     }),
               Pointwise(DoubleNear(1e-6), {4, 0, 0, 0, 1, 3, 0, 0}));
 }
 
@@ -155,7 +170,8 @@ TEST(LadderCheck, FailsOnNanAndNamesTheFirstWrongElement) {
 
 TEST(LadderSources, EachKernelShowsItsOwn) {
   for (const ExampleInfo* example : examples()) {
-    for (const KernelVariant& kernel : example->has_ladder() ? example->kernels : std::span<const KernelVariant>()) {
+    for (const KernelVariant& kernel :
+         example->has_ladder() ? example->kernels : std::span<const KernelVariant>()) {
       const auto [text, start] = source_of(kernel);
       EXPECT_THAT(std::string(text.substr(start, text.find("\n}\n", start) - start)),
                   AllOf(::testing::StartsWith("//"), HasSubstr(std::string(kernel.function) + "(")));

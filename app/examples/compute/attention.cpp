@@ -58,7 +58,8 @@ class Attention final : public Problem {
   }
 
   // No logit is larger than L = |q|·|k| / √d. If each is off by up to δ, a weight is off by a factor of up to
-  // exp(2δ). In FP16 δ is 2u·L, and the weights and V are rounded too. In float, each of a logit's d terms is rounded by up to 2⁻²⁴·L, and those add up like √d. With d = 64 that passes the usual tolerance at L = 21.
+  // exp(2δ). In FP16 δ is 2u·L, and the weights and V are rounded too. In float, each of a logit's d terms is
+  // rounded by up to 2⁻²⁴·L, and those add up like √d. With d = 64 that passes the usual tolerance at L = 21.
   double tolerance(const KernelVariant& kernel, OnHost arrays, double largest) const override {
     const auto longest = [&](size_t input) { return largest_norm(arrays[input], heads_ * n_, d_, d_, 1); };
     const double logit = longest(0) * longest(1) / std::sqrt(d_);

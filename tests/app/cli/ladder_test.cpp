@@ -16,13 +16,15 @@ std::string floats_file(const std::vector<size_t>& shape, const std::vector<floa
 
 TEST_F(Terminal, TakesHatsCommandAndUploadsOnce) {
   SKIP_WITHOUT("emu");
-  const Outcome outcome = hatviz("ffi-emu matmul --kernel=2dtiling --size=48 --iterations=3 --verbose --csv t.csv",
-                                 {{"HAT", "INFO,TRACE_COPIES"}});
+  const Outcome outcome =
+      hatviz("ffi-emu matmul --kernel=2dtiling --size=48 --iterations=3 --verbose --csv t.csv",
+             {{"HAT", "INFO,TRACE_COPIES"}});
   EXPECT_EQ(outcome.status, 0) << outcome.err;
-  EXPECT_THAT(outcome.out, AllOf(HasSubstr("[INFO] Input Size     : 48x48\n[INFO] Check Result:  : false\n"
-                                           "[INFO] Num Iterations : 3\n[INFO] NDRangeConfiguration: 2DTILING\n"),
-                                 HasSubstr("BlocksPerGrid   = [3,3,1]\n        \\_ ThreadsPerBlock = [16,16,1]\n"),
-                                 HasSubstr("run 3: "), HasSubstr("not a GPU figure"), Not(HasSubstr("Name"))));
+  EXPECT_THAT(outcome.out,
+              AllOf(HasSubstr("[INFO] Input Size     : 48x48\n[INFO] Check Result:  : false\n"
+                              "[INFO] Num Iterations : 3\n[INFO] NDRangeConfiguration: 2DTILING\n"),
+                    HasSubstr("BlocksPerGrid   = [3,3,1]\n        \\_ ThreadsPerBlock = [16,16,1]\n"),
+                    HasSubstr("run 3: "), HasSubstr("not a GPU figure"), Not(HasSubstr("Name"))));
   const Strings lines = split(outcome.out, '\n');
   EXPECT_EQ(std::count_if(lines.begin(), lines.end(),
                           [](const std::string& line) { return line.starts_with("[COPY] host -> device"); }),
@@ -59,7 +61,8 @@ TEST_F(Terminal, AWrongKernelFailsTheCheck) {
 TEST_F(Terminal, ReadsArraysAndItsOwnDumpsAndPictures) {
   write_file(folder / "x.npy", floats_file({2, 3}, {1, 2, 3, 4, 5, 6}));
   write_file(folder / "y.npy", floats_file({3, 1}, {1, 0, -2}));
-  EXPECT_EQ(report("matmul x.npy y.npy --dump d --output p.png --resolution 300x220")["params"]["size"], "2x1x3");
+  EXPECT_EQ(report("matmul x.npy y.npy --dump d --output p.png --resolution 300x220")["params"]["size"],
+            "2x1x3");
   EXPECT_EQ(contents_of(folder / "d/c.npy"), floats_file({2, 1}, {-5, -8}));
   EXPECT_EQ(report("matmul d --check")["check"]["max_error"], 0);
   report("--headless p.png");
@@ -73,7 +76,7 @@ TEST_F(Terminal, RefusesWithTheCause) {
   for (const auto& [words, status, cause] : std::vector<std::tuple<std::string, int, std::string>>{
            {"matmul x.npy x.npy", 2, "x.npy' has the shape (2, 3), but b must have 3 rows"},
 
-{"matmul --b a.npy --dump .", 2, "--dump would replace the input"},
+           {"matmul --b a.npy --dump .", 2, "--dump would replace the input"},
            {"matmul --a x.npy --size 7", 2, "but a must be (7, 7)"},
            {"matmul x.npy", 2, "takes 2 files"},
            {"vecadd x.npy x.npy", 2, "a has 1 dimension"},
@@ -121,7 +124,8 @@ TEST_F(WindowLadder, RacesTheKernelsAndShowsTheChosenOnesSource) {
   window.wait_until([](const Json& now) { return now["result"].value("tolerance", 0.0) > 1e-4; });
   EXPECT_TRUE(window.wait_for("/kernel", "2DLIF16")["widgets"].contains("source: 2DLIF16"));
   window.enter("size", "1e6");
-  window.wait_until([](const Json& now) { return now["failure"].dump().find("not fit") != std::string::npos; });
+  window.wait_until(
+      [](const Json& now) { return now["failure"].dump().find("not fit") != std::string::npos; });
   window.enter("size", "5x6x7");
   window.wait_for("/result/size", "5x6x7");
   EXPECT_EQ(window.quit(), 0);

@@ -18,13 +18,15 @@ std::string raw(std::initializer_list<T> values) {
 
 std::string npy_with(const std::string& type, const std::string& shape, const std::string& data,
                      const std::string& fortran = "False") {
-  const std::string header = "{'descr': " + type + ", 'fortran_order': " + fortran + ", 'shape': " + shape + ", }\n";
+  const std::string header =
+      "{'descr': " + type + ", 'fortran_order': " + fortran + ", 'shape': " + shape + ", }\n";
   return "\x93NUMPY\1\0"s + raw({static_cast<uint16_t>(header.size())}) + header + data;
 }
 
-std::string wav_with(uint16_t format, uint16_t channels, uint16_t bits, const std::string& data, uint32_t stated) {
-  return "RIFF\0\0\0\0WAVELIST\3\0\0\0odd\0fmt \x10\0\0\0"s + raw({format, channels}) + raw<uint32_t>({8000, 0}) +
-         raw<uint16_t>({0, bits}) + "data" + raw({stated}) + data;
+std::string wav_with(uint16_t format, uint16_t channels, uint16_t bits, const std::string& data,
+                     uint32_t stated) {
+  return "RIFF\0\0\0\0WAVELIST\3\0\0\0odd\0fmt \x10\0\0\0"s + raw({format, channels}) +
+         raw<uint32_t>({8000, 0}) + raw<uint16_t>({0, bits}) + "data" + raw({stated}) + data;
 }
 
 class ArrayFiles : public ::testing::Test {
@@ -45,7 +47,8 @@ TEST_F(ArrayFiles, ConvertEachTypeAndOrder) {
   EXPECT_THAT(read(npy_with("\"<f8\"", "(1L, 2L)", raw({1.5, -2.0})), 2), pair);
   EXPECT_THAT(read(npy_with("'<f2'", "(2,)", raw<uint16_t>({0x3E00, 0xC000})), 2), pair);
   EXPECT_THAT(read(npy_with("'>f4'", "(2,)", "\x3F\xC0\0\0\xC0\0\0\0"s), 2), pair);
-  EXPECT_THAT(read(npy_with("'<f16'", "(2,)", raw<uint64_t>({3ULL << 62, 0x3FFF, 1ULL << 63, 0xC000})), 2), pair);
+  EXPECT_THAT(read(npy_with("'<f16'", "(2,)", raw<uint64_t>({3ULL << 62, 0x3FFF, 1ULL << 63, 0xC000})), 2),
+              pair);
   EXPECT_THAT(read(npy_with("'<c16'", "()", raw({1.5, -2.0})), 2, true), pair);
   EXPECT_THAT(read(npy_with("'<i2'", "(2,)", raw<int16_t>({7, -3})), 4, true), ElementsAre(7, 0, -3, 0));
   EXPECT_THAT(read(npy_with("'|u1'", "(2, 3)", "\1\4\2\5\3\6", "True"), 6), ElementsAre(1, 2, 3, 4, 5, 6));
