@@ -4,7 +4,8 @@ hatviz_library(hatviz_example_interface
 
 # The only target that sees the kernels: front ends know examples through the interface alone.
 hatviz_library(hatviz_examples
-  SOURCES examples/catalogue.cpp
+  SOURCES examples/catalogue.cpp examples/trials.cpp
+          examples/compute/tuning_search.cpp examples/compute/tuning_store.cpp
           examples/compute/array_file.cpp examples/compute/attention.cpp examples/compute/bench.cpp
           examples/compute/compute.cpp examples/compute/fourier.cpp examples/compute/matmul.cpp examples/compute/peers.cpp
           examples/compute/problem.cpp examples/compute/race.cpp examples/compute/runner.cpp examples/compute/sheet.cpp
@@ -29,16 +30,32 @@ hatviz_embed(hatviz_examples default_cascade "${HATVIZ_DEFAULT_CASCADE}")
 hatviz_embed(hatviz_examples default_photo "${HATVIZ_DEFAULT_PHOTO}")
 
 hatviz_library(hatviz_io
-  SOURCES io/bookmarks.cpp io/image.cpp io/json.cpp io/npy.cpp io/png.cpp io/saved_view.cpp io/settings.cpp io/video.cpp
+  SOURCES io/bookmarks.cpp io/image.cpp io/json.cpp io/npy.cpp io/png.cpp io/saved_view.cpp io/settings.cpp
+          io/trace.cpp io/video.cpp
   PUBLIC hatviz_examples nlohmann_json::nlohmann_json
   PRIVATE PkgConfig::STB ZLIB::ZLIB)
 
 hatviz_library(hatviz_cli
-  SOURCES cli/arguments.cpp cli/bench_command.cpp cli/command_line.cpp cli/help.cpp cli/ladder_report.cpp
+  SOURCES cli/arguments.cpp cli/bench_command.cpp cli/bench_kernels.cpp cli/bench_page.cpp
+          cli/command_line.cpp cli/compare_command.cpp cli/help.cpp cli/ladder_report.cpp
           cli/listings.cpp cli/option_table.cpp cli/report.cpp
   PUBLIC hatviz_io
   PRIVATE CLI11::CLI11)
 target_compile_definitions(hatviz_cli PRIVATE HATVIZ_VERSION="${PROJECT_VERSION}")
+
+# In a part of its own, so that a new commit compiles nothing else. Git's log of HEAD changes with each one.
+execute_process(COMMAND git -C "${PROJECT_SOURCE_DIR}" rev-parse --path-format=absolute --git-path logs/HEAD --short HEAD
+                OUTPUT_VARIABLE answers ERROR_QUIET)
+set(commit unknown)
+if(answers MATCHES "^([^\n]+)\n([0-9a-f]+)\n$" AND EXISTS "${PROJECT_SOURCE_DIR}/.git")
+  set(commit "${CMAKE_MATCH_2}")
+  if(EXISTS "${CMAKE_MATCH_1}")
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${CMAKE_MATCH_1}")
+  endif()
+endif()
+file(CONFIGURE OUTPUT "${HATVIZ_GENERATED}/commit.txt" CONTENT "${commit}")
+hatviz_part_of(hatviz_cli images)
+hatviz_embed(hatviz_cli_images commit "${HATVIZ_GENERATED}/commit.txt")
 
 hatviz_library(hatviz_headless
   SOURCES headless/batch.cpp headless/batch_names.cpp headless/headless.cpp headless/output_name.cpp
@@ -46,7 +63,7 @@ hatviz_library(hatviz_headless
   PUBLIC hatviz_cli)
 
 hatviz_library(hatviz_window
-  SOURCES window/actions.cpp window/capture.cpp window/chores.cpp window/notices.cpp window/pilot.cpp window/probe.cpp
+  SOURCES window/actions.cpp window/capture.cpp window/checkup.cpp window/chores.cpp window/notices.cpp window/pilot.cpp window/probe.cpp
           window/screenshots.cpp window/session.cpp window/studio.cpp window/window.cpp window/workspace.cpp
           window/workspace_files.cpp
           window/engine/engine.cpp window/engine/picture.cpp window/engine/timings.cpp window/engine/worker.cpp
@@ -55,7 +72,7 @@ hatviz_library(hatviz_window
           window/panels/canvas.cpp window/panels/controls.cpp window/panels/device.cpp window/panels/editor.cpp
           window/panels/examples.cpp window/panels/file_dialog.cpp window/panels/gallery.cpp
           window/panels/help.cpp window/panels/ladder.cpp window/panels/layout.cpp window/panels/messages.cpp
-          window/panels/parameters.cpp window/panels/quests.cpp
+          window/panels/parameters.cpp window/panels/quests.cpp window/panels/roofline.cpp
           window/panels/timings.cpp window/panels/toolbar.cpp window/panels/traces.cpp
           window/platform/desktop_window.cpp window/platform/exit_watch.cpp
   PUBLIC hatviz_cli hatviz_display PkgConfig::IMGUI glfw
@@ -70,7 +87,8 @@ foreach(target hatviz_cli hatviz_headless hatviz_window)
   target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
 endforeach()
 
-add_executable(hatviz main.cpp)
+add_executable(hatviz main.cpp proof/doctor.cpp proof/round_trip.cpp proof/selftest.cpp proof/tune.cpp)
+target_compile_options(hatviz PRIVATE $<$<CONFIG:Release>:-O1>)
 target_link_libraries(hatviz PRIVATE hatviz_headless hatviz_window)
 set_target_properties(hatviz PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 install(TARGETS hatviz)

@@ -10,6 +10,8 @@
 #include "app/cli/report.hpp"
 #include "app/headless/headless.hpp"
 #include "app/headless/progress_bar.hpp"
+#include "app/io/trace.hpp"
+#include "app/proof/proof.hpp"
 #include "app/window/capture.hpp"
 #include "app/window/window.hpp"
 #include "interop/opencl/opencl_device.hpp"
@@ -61,9 +63,7 @@ int run_example(Options options) {
   return run_headless(options, {.capture_window = capture_window});
 }
 
-int run(const std::vector<std::string>& arguments) {
-  const Options options = parse_arguments(arguments, environment("HAT"));
-  opencl::prepare_for_pocl();
+int run_command(const Options& options) {
   switch (options.command) {
     case Command::run:
       return run_example(options);
@@ -73,7 +73,15 @@ int run(const std::vector<std::string>& arguments) {
       return list_devices(options);
     case Command::bench:
       return run_benchmarks(options);
-    case Command::compile:
+    case Command::compare:
+ return compare_benchmarks(options);
+ case Command::doctor:
+ return run_doctor(options);
+ case Command::selftest:
+ return run_selftest(options);
+ case Command::tune:
+ return run_tune(options);
+ case Command::compile:
       return compile_code(options);
     case Command::help:
       return print_help(options);
@@ -83,6 +91,25 @@ int run(const std::vector<std::string>& arguments) {
       return print_version();
   }
   return kExitBadInput;
+}
+
+int run(const std::vector<std::string>& arguments) {
+  const Options options = parse_arguments(arguments, environment("HAT"));
+  opencl::prepare_for_pocl();
+  if (options.trace.empty()) return run_command(options);
+  require_writable(options.trace);
+  std::vector<fs::path> others{options.input, options.output, options.json, options.csv, options.html, options.save};
+  others.insert(others.end(), options.photos.begin(), options.photos.end());
+  for (const Parameter& parameter : options.example->parameters) {
+    if (parameter.kind == Parameter::Kind::text) others.emplace_back(options.params.get<std::string>(parameter.name));
+  }
+  for (const fs::path& other : others) {
+    if (same_file(options.trace, other)) throw InputError("--trace names an input, or another output");
+  }
+  timeline::start();
+  const int status = run_command(options);
+  write_file(options.trace, encode_trace(timeline::take()));
+  return status;
 }
 
 int fail(ExitStatus status, const char* message) noexcept {

@@ -56,6 +56,7 @@ function(hatviz_kernel_module target name source)
     string(TOLOWER "${${switch}}" ${switch})
   endforeach()
   string(REGEX MATCHALL "\nKERNEL void [A-Za-z0-9_]+" entries "${text}")
+  list(TRANSFORM entries REPLACE "\nKERNEL void " "" OUTPUT_VARIABLE kernel_names)
   list(TRANSFORM entries REPLACE "\nKERNEL void (.*)" "host::Entry<kernels::\\1, ${synchronises}>::named(\"\\1\")")
   list(JOIN entries ", " entries)
 
@@ -78,10 +79,12 @@ function(hatviz_kernel_module target name source)
   file(CONFIGURE OUTPUT "${fatbin}" CONTENT "")
   if(HATVIZ_WITH_CUDA)
     set(fatbin "${stem}.fatbin")
+    set(command ${HATVIZ_NVCC_COMMAND} ${nvcc_flags} -I "${PROJECT_SOURCE_DIR}" -include interop/dialect/cuda.h
+                -fatbin -o "${fatbin}" "${source}")
     add_custom_command(
       OUTPUT "${fatbin}"
-      COMMAND ${HATVIZ_NVCC_COMMAND} ${nvcc_flags} -I "${PROJECT_SOURCE_DIR}" -include interop/dialect/cuda.h
-              -fatbin -o "${fatbin}" "${source}"
+      COMMAND "${CMAKE_COMMAND}" "-DCOMMAND=${command}" "-DKERNELS=${kernel_names}" "-DOUTPUT=${fatbin}"
+              "-DARCHITECTURES=${HATVIZ_CUDA_TARGETS}" -P "${PROJECT_SOURCE_DIR}/cmake/CompileFatbin.cmake"
       DEPENDS "${stem}.txt" "${PROJECT_SOURCE_DIR}/interop/dialect/cuda.h"
       COMMENT "Building CUDA fatbin ${name}"
       VERBATIM)

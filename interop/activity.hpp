@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -14,6 +15,13 @@ struct Geometry {
   Dim3 block;
 };
 
+/// What a kernel occupies, as far as its driver tells.
+struct Footprint {
+  std::optional<int> registers{};
+  std::optional<uint64_t> shared_bytes{};
+  std::optional<double> occupancy{};  ///< the share of a multiprocessor's threads that it can keep there
+};
+
 /// The launches of one kernel.
 struct LaunchSummary {
   std::string name;
@@ -21,6 +29,7 @@ struct LaunchSummary {
   int count = 1;
   double total_ms = 0;
   double longest_ms = 0;
+  Footprint footprint{};
 };
 
 struct Activity {

@@ -170,6 +170,24 @@ std::string compile_for_cuda([[maybe_unused]] const ProgramSource& source,
 #endif
 }
 
+#if HATVIZ_WITH_CUDA
+std::string describe_toolkit() {
+  return fmt::format("CUDA {}, for {}", cuda::format_version(CUDA_VERSION), HATVIZ_CUDA_ARCHITECTURES);
+}
+
+std::string describe_nvrtc() {
+  return "NVRTC " + cuda::nvrtc_version();
+}
+#else
+std::string describe_toolkit() {
+  return "no CUDA";
+}
+
+std::string describe_nvrtc() {
+  throw BackendError("this build has no CUDA");
+}
+#endif
+
 std::vector<std::string> toolkit_library_folders() {
   return {"", HATVIZ_CUDA_INCLUDE "/../lib/", HATVIZ_CUDA_INCLUDE "/../lib64/"};
 }

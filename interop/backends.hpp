@@ -71,6 +71,10 @@ OpenedDevice open_device(const DeviceRequest& request, std::span<const DisplayDe
 /// Device::compile().
 std::string compile_for_cuda(const ProgramSource& source, int architecture);
 
+/// "CUDA 13.0, for sm_75" and "NVRTC 13.0". The second throws BackendError.
+std::string describe_toolkit();
+std::string describe_nvrtc();
+
 /// Why this build has no CUDA; empty if it has.
 std::string_view cuda_build_problem();
 

@@ -7,6 +7,7 @@
 
 #include "support/error.hpp"
 #include "support/stopwatch.hpp"
+#include "support/timeline.hpp"
 
 namespace hatviz {
 
@@ -40,6 +41,10 @@ std::unique_ptr<Program> Device::compile(const ProgramSource& /*source*/) const 
 void Device::count_copy(uint64_t& total, const char* direction, size_t bytes, double ms) {
   total += bytes;
   activity_.transfer_ms += ms;
+  if (timeline::is_on()) {
+    timeline::add({timeline::Track::transfers, &total == &activity_.to_device_bytes ? "upload" : "download",
+                   timeline::now_ms() - ms, ms, fmt::format("{} bytes", bytes)});
+  }
   if (tracing_.copies)
     fmt::print(tracing_.stream, "[COPY] {}: {} bytes in {:.3f} ms\n", direction, bytes, ms);
 }
@@ -75,6 +80,8 @@ void Device::launch_packed(const Kernel& kernel, const Geometry& geometry,
   if (geometry.grid.volume() == 0) return;
   if (kernel.entry->function == nullptr) prepare(*kernel.module);
   announce(kernel.entry->name, geometry);
+  if (auto& [entry, occupied] = footprints_[kernel.entry->name]; std::exchange(entry, kernel.entry) != kernel.entry)
+    occupied = footprint(kernel, geometry.block);
   enqueue(kernel, geometry, values);
 }
 
@@ -87,6 +94,7 @@ void Device::run_tasks(std::string_view name, size_t count, const std::function<
 }
 
 void Device::announce(std::string_view name, const Geometry& geometry) {
+  if (timeline::is_on()) queued_ms_.push_back(timeline::now_ms());
   if (!tracing_.dispatch || !announced_.emplace(name).second) return;
   if (announced_.size() == 1) fmt::print(tracing_.stream, "[INFO] Using {}: {}\n", info_.kind, info_.name);
   fmt::print(tracing_.stream,
@@ -99,7 +107,15 @@ void Device::announce(std::string_view name, const Geometry& geometry) {
 }
 
 void Device::record(std::string_view name, const Geometry& geometry, double ms) {
-  activity_.add(LaunchSummary{std::string(name), geometry, 1, ms, ms});
+  const auto known = footprints_.find(name);
+  activity_.add(LaunchSummary{std::string(name), geometry, 1, ms, ms, known != footprints_.end() ? known->second.second : Footprint()});
+  if (!timeline::is_on()) return;
+  // A device times only a launch's length. It began when it was made, or when the one before it ended.
+  const double start_ms = std::max(busy_until_ms_, queued_ms_.empty() ? timeline::now_ms() - ms : queued_ms_.front());
+  if (!queued_ms_.empty()) queued_ms_.pop_front();
+  busy_until_ms_ = start_ms + ms;
+  timeline::add({timeline::Track::launches, std::string(name), start_ms, ms,
+                 fmt::format("{}, grid {}, block {}", info_.backend, to_string(geometry.grid), to_string(geometry.block))});
 }
 
 Activity Device::take_activity() {
@@ -122,7 +138,7 @@ Timed time_on(Device& device, const std::function<void()>& work) {
   work();
   const double wall_ms = watch.elapsed_ms();
   Activity activity = device.take_activity();
-  return {device.info().is_gpu ? activity.kernel_ms() : wall_ms, std::move(activity)};
+  return {device.info().is_gpu && !activity.launches.empty() ? activity.kernel_ms() : wall_ms, std::move(activity)};
 }
 
 }  // namespace hatviz

@@ -3,7 +3,9 @@
 
 #include <array>
 #include <cstdio>
+#include <deque>
 #include <functional>
+#include <map>
 #include <memory>
 #include <set>
 #include <span>
@@ -126,6 +128,9 @@ class Device : public std::enable_shared_from_this<Device> {
   /// Runs tuned host code as a named launch of `count` tasks. Only for a device that is_host.
   void run_tasks(std::string_view name, size_t count, const std::function<void(size_t)>& task);
 
+  /// What `hatviz doctor` should say about it, beyond that it works.
+  virtual std::vector<std::string> remarks() const { return {}; }
+
   /// Waits for every launch, without spinning.
   virtual void finish() = 0;
   /// What has completed since the last call. Never waits.
@@ -141,6 +146,7 @@ class Device : public std::enable_shared_from_this<Device> {
   virtual void load(const Module& module) = 0;
   /// `arguments` points at each argument's value, as for cuLaunchKernel.
   virtual void enqueue(const Kernel& kernel, const Geometry& geometry, std::span<void*> arguments) = 0;
+  virtual Footprint footprint(const Kernel& /*kernel*/, Dim3 /*block*/) { return {}; }
   virtual void parallel_for(size_t count, const std::function<void(size_t)>& task);
   virtual void copy_to_device(DeviceSpan to, std::span<const std::byte> from) = 0;
   virtual void copy_to_host(DeviceSpan from, std::span<std::byte> to) = 0;
@@ -159,6 +165,9 @@ class Device : public std::enable_shared_from_this<Device> {
   Activity activity_;
   std::set<const Module*> loaded_;
   std::set<std::string, std::less<>> announced_;
+  std::map<std::string, std::pair<const KernelEntry*, Footprint>, std::less<>> footprints_;
+  std::deque<double> queued_ms_;  ///< for the timeline: when each launch that is not yet recorded was made
+  double busy_until_ms_ = 0;
 };
 
 struct Timed {

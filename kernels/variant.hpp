@@ -7,6 +7,18 @@
 
 namespace hatviz {
 
+/// A size that `hatviz tune` may change, by powers of two. It is also a macro in the kernel's source.
+struct Knob {
+  std::string_view name;
+  unsigned initial;
+  unsigned least;
+  unsigned most;
+
+  bool takes(int64_t value) const { return value >= least && value <= most && (value & (value - 1)) == 0; }
+};
+/// A value for each of a kernel's knobs, or none for the kernel as it was built.
+using Knobs = std::map<std::string, unsigned, std::less<>>;
+
 struct KernelVariant {
   /// Host code is tuned for the cpu back end and runs nowhere else; barriers run everywhere else. The last
   /// three are for what is compiled at run time: by OpenGL, by OpenCL or NVRTC, and by NVRTC alone.
@@ -20,6 +32,7 @@ struct KernelVariant {
   std::string_view file{};  ///< under kernels/, for an example that shows its source
   std::string_view function{};
   Grade grade = Grade::full;
+  std::span<const Knob> knobs{};
 
   bool is_host_code() const { return needs == Needs::host; }
   /// Why the device cannot run it; empty if it can.

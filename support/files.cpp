@@ -167,6 +167,13 @@ fs::path write_new_file(const fs::path& wanted, std::string_view contents) {
   }
 }
 
+bool same_file(const fs::path& a, const fs::path& b) {
+  std::error_code error;
+  return !a.empty() && !b.empty() && !fs::is_other(a, error) &&
+         fs::weakly_canonical(fs::absolute(a, error), error) ==
+             fs::weakly_canonical(fs::absolute(b, error), error);
+}
+
 void make_folder(const fs::path& path) {
   std::error_code error;
   fs::create_directories(path, error);

@@ -44,6 +44,9 @@ void write_file(const fs::path& path, std::string_view contents);
 /// Writes `STEM.EXT`, or else `STEM-2.EXT` and so on: never an existing file, whatever other processes do.
 fs::path write_new_file(const fs::path& wanted, std::string_view contents);
 
+/// Whether writing to one would replace the other, which need not exist yet. An empty path is no file.
+bool same_file(const fs::path& a, const fs::path& b);
+
 /// Creates the folder and its parents. Throws InputError.
 void make_folder(const fs::path& path);
 

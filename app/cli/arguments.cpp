@@ -104,11 +104,15 @@ bool apply_hat_backend(Options& options, const std::string& word) {
   return true;
 }
 
+bool takes_several(Command command) {
+  return command == Command::bench || command == Command::selftest || command == Command::tune;
+}
+
 void apply_positional(Options& options, const std::string& word) {
   static const std::map<std::string, Command, std::less<>> commands{{"list", Command::list},
                                                                     {"devices", Command::devices},
                                                                     {"bench", Command::bench},
-                                                                    {"compile", Command::compile},
+                                                                    {"compare", Command::compare}, {"doctor", Command::doctor}, {"selftest", Command::selftest}, {"tune", Command::tune}, {"compile", Command::compile},
                                                                     {"help", Command::help}};
   std::error_code error;
   if (const auto command = commands.find(word);
@@ -120,6 +124,10 @@ void apply_positional(Options& options, const std::string& word) {
       options.example = example;
       options.example_is_named = true;
     }
+  } else if (options.command == Command::compare) {
+    options.photos.emplace_back(word);
+  } else if (const ExampleInfo* next = find_example(word); next != nullptr && options.example_is_named && takes_several(options.command)) {
+    if (std::count(options.named_examples.begin(), options.named_examples.end(), next) == 0) options.named_examples.push_back(next);
   } else if (word == "headless") {
     options.headless = true;
   } else if (const ExampleInfo* example = find_example(word);
@@ -127,6 +135,7 @@ void apply_positional(Options& options, const std::string& word) {
                                     (example == options.example && options.command == Command::compile))) {
     options.example = example;
     options.example_is_named = true;
+    options.named_examples = {example};
   } else if (word.find_first_of("./") != std::string::npos || fs::exists(word, error) ||
              (options.example_is_named && options.example->recognises != nullptr &&
               options.example->open != nullptr && !is_hat_backend(word))) {
@@ -192,7 +201,7 @@ Options parse_arguments(const std::vector<std::string>& arguments, std::string_v
   options.example = examples().front();
   for (const std::string& word : words.positional) apply_positional(options, word);
   options.params = Params(options.example->parameters);
-  Assignments values = options.photos.empty() ? Assignments() : open_input(options);
+  Assignments values = options.photos.empty() || options.command == Command::compare ? Assignments() : open_input(options);
   options.view_is_given &= options.photos.empty();  // bench takes a photo
   apply_hat(options, hat);
   if (options.params.find("size") == nullptr && words.values.contains("size") &&
@@ -225,6 +234,11 @@ Options parse_arguments(const std::vector<std::string>& arguments, std::string_v
   if (options.command == Command::bench && options.view_is_given) {
     throw InputError("bench measures a fixed problem. To time your own, use --headless with --iterations");
   }
+  if ((options.command == Command::selftest || options.command == Command::tune) && (options.view_is_given || !options.photos.empty()))
+    throw InputError("selftest and tune use fixed problems, and take no file or parameter");
+  if (!options.html.empty() && options.command != Command::bench) throw InputError("--html is for bench");
+  if (!options.trace.empty() && options.command != Command::run && options.command != Command::bench)
+    throw InputError("--trace is for running an example, and for bench");
   options.view_is_given |= !options.photos.empty();
   if (!options.example->takes_photos() &&
       (!options.crops.empty() || (!options.csv.empty() && !options.example->has_ladder())))

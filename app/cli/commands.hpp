@@ -11,6 +11,7 @@ int print_version();
 int list_examples(const Options& options);
 int list_devices(const Options& options);
 int run_benchmarks(const Options& options);
+int compare_benchmarks(const Options& options);
 int compile_code(const Options& options);
 
 }  // namespace hatviz

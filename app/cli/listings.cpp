@@ -24,15 +24,6 @@ Json to_json(const DeviceInfo& device) {
       {"fp64", device.has_fp64}};
 }
 
-std::string describe(const DeviceInfo& device) {
-  std::vector<std::string> facts{fmt::format("{} {}", device.units, device.unit_name),
-                                 format_bytes(device.memory_bytes), device.driver};
-  if (!device.compute_capability.empty())
-    facts.insert(facts.begin(), "compute capability " + device.compute_capability);
-  if (!device.has_fp64) facts.emplace_back("no double precision");
-  return fmt::format("{}: {} ({})", device.index, device.name, join(facts, "; "));
-}
-
 }  // namespace
 
 int list_examples(const Options& options) {

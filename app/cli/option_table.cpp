@@ -41,6 +41,11 @@ PresentChoice parse_present(Text text) {
   throw InputError(describe_unknown("--present", text, {"auto", "interop", "copy"}));
 }
 
+bool parse_format(Text text) {
+  if (to_lower(text) != "text" && to_lower(text) != "markdown") throw InputError(describe_unknown("--format", text, {"text", "markdown"}));
+  return to_lower(text) == "markdown";
+}
+
 void choose_device(Options& options, Text text) {
   options.device.index = count("device", text, 0, 255);
 }
@@ -112,6 +117,18 @@ std::span<const CommonOption> common_options() {
        [](Options& o, Text t) { o.crops = file_name("crops", t); }},
       {"architecture", "N", "compile: the compute capability without its point (default: 75)",
        [](Options& o, Text t) { o.architecture = count("architecture", t, 50, 999); }},
+      {"trace", "FILE", "Write the launches, transfers and frames as a trace for Chrome or Perfetto",
+       [](Options& o, Text t) { o.trace = file_name("trace", t); }},
+      {"html", "FILE", "bench: write a page with the ladders and the roofline",
+       [](Options& o, Text t) { o.html = file_name("html", t); }},
+      {"format", "NAME", "compare: text or markdown",
+       [](Options& o, Text t) { o.is_markdown = parse_format(t); }},
+      {"threshold", "PERCENT", "compare: the least slowdown that counts (default: 15)",
+       [](Options& o, Text t) { o.threshold_percent = real("threshold", t.substr(0, t.find('%')), 0, 1e6); }},
+      {"budget", "SECONDS", "tune: how long to search for each example (default: 30)",
+       [](Options& o, Text t) { o.budget_s = real("budget", t, 0, 1e6); }},
+      {"timeout", "SECONDS", "doctor, selftest, tune: how long a driver may be silent before it counts as hung",
+       [](Options& o, Text t) { o.timeout_s = real("timeout", t, 0.1, 1e6); }},
       {"verbose", "", "Print each run's time",
        [](Options& o, Text t) { o.verbose = flag("verbose", t); }},
       {"version", "", "Print the version",

@@ -12,7 +12,7 @@
 
 namespace hatviz {
 
-enum class Command { run, list, devices, bench, compile, help, hat_help, version };
+enum class Command { run, list, devices, bench, compare, doctor, selftest, tune, compile, help, hat_help, version };
 
 constexpr Size kDefaultResolution{1280, 720};
 
@@ -22,6 +22,7 @@ struct Options {
   bool wants_window = false;
   const ExampleInfo* example = nullptr;
   bool example_is_named = false;
+  std::vector<const ExampleInfo*> named_examples;  ///< for the commands that take several
   Params params;
   bool view_is_given = false;  ///< by a file or a flag, so the window must not restore its own
 
@@ -38,9 +39,15 @@ struct Options {
   std::optional<double> ui_scale;
   std::optional<double> max_fps;
   int architecture = 75;
+  std::optional<double> timeout_s;
+  std::optional<double> budget_s;
+  double threshold_percent = 15;
+  bool is_markdown = false;
 
   std::string output;
   std::string json;
+  fs::path html;
+  fs::path trace;
   fs::path dump;
   fs::path save;
   std::string csv;
@@ -55,6 +62,7 @@ struct Options {
   bool verbose = false;
   bool profile = false;
 
+  std::span<const ExampleInfo* const> chosen_examples() const { return named_examples.empty() ? examples() : std::span(named_examples); }
   int runs() const { return iterations.value_or(std::max(example->default_runs, 1)); }
   bool runs_all_kernels() const { return to_lower(kernel) == "all"; }
   /// A compute example that is named runs there, unless --window is given.

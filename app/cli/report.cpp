@@ -6,6 +6,7 @@
 
 #include "app/cli/ladder_report.hpp"
 #include "app/io/json.hpp"
+#include "embedded/commit.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 
@@ -72,6 +73,10 @@ Json to_json(const Report& report) {
                         {"longest_ms", launch.longest_ms},
                         {"grid", to_json(launch.geometry.grid)},
                         {"block", to_json(launch.geometry.block)}});
+    const auto& [registers, shared_bytes, occupancy] = launch.footprint;
+    if (registers) launches.back()["registers"] = *registers;
+    if (shared_bytes) launches.back()["shared_bytes"] = *shared_bytes;
+    if (occupancy) launches.back()["occupancy"] = *occupancy;
   }
   return {
       {"schema", 1},
@@ -160,6 +165,23 @@ int deliver(const Options& options, const Report& report) {
   std::fflush(stdout);
   fmt::print(stderr, "hatviz: the check failed: {}\n", report.check->detail);
   return kExitCheckFailed;
+}
+
+std::string_view program_version() {
+  return HATVIZ_VERSION;
+}
+
+std::string_view program_commit() {
+  return embedded::commit();
+}
+
+std::string describe(const DeviceInfo& device) {
+  std::vector<std::string> facts{fmt::format("{} {}", device.units, device.unit_name),
+                                 format_bytes(device.memory_bytes), device.driver};
+  if (!device.compute_capability.empty())
+    facts.insert(facts.begin(), "compute capability " + device.compute_capability);
+  if (!device.has_fp64) facts.emplace_back("no double precision");
+  return fmt::format("{}: {} ({})", device.index, device.name, join(facts, "; "));
 }
 
 void warn(std::string_view message) {

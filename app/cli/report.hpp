@@ -58,6 +58,12 @@ void print_settings(const Options& options, std::string_view size, std::string_v
 /// Prints the summary and writes the JSON. Returns the exit status.
 int deliver(const Options& options, const Report& report);
 
+std::string_view program_version();
+/// That it was built from; "unknown" outside a checkout.
+std::string_view program_commit();
+/// "0: name (facts)"
+std::string describe(const DeviceInfo& device);
+
 void warn(std::string_view message);
 void require_json_writable(const Options& options);
 /// Writes the text where --json says, if it was given.

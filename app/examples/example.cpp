@@ -28,18 +28,22 @@ const KernelVariant* ExampleInfo::find_kernel(std::string_view kernel_name) cons
   throw InputError(describe_unknown("kernel", kernel_name, names_of(kernels)));
 }
 
-const KernelVariant& ExampleInfo::choose_kernel(std::string_view kernel_name,
-                                                const DeviceInfo& device) const {
+const KernelVariant& ExampleInfo::fastest_kernel(const DeviceInfo& device) const {
+  for (auto kernel = kernels.rbegin(); kernel != kernels.rend(); ++kernel) {
+    if (kernel->grade == KernelVariant::Grade::full && kernel->runs_on(device)) return *kernel;
+  }
+  return kernels.front();
+}
+
+const KernelVariant& ExampleInfo::choose_kernel(std::string_view kernel_name, const DeviceInfo& device) const {
+  const KernelVariant* named = find_kernel(kernel_name);
+  if (named == nullptr && tuned_kernel != nullptr) named = tuned_kernel(*this, device);
+  if (named == nullptr) return fastest_kernel(device);
+  if (named->runs_on(device)) return *named;
   std::vector<const KernelVariant*> usable;
   for (const KernelVariant& kernel : kernels) {
     if (kernel.runs_on(device)) usable.push_back(&kernel);
   }
-  const KernelVariant* named = find_kernel(kernel_name);
-  for (auto kernel = usable.rbegin(); named == nullptr && kernel != usable.rend(); ++kernel) {
-    if ((*kernel)->grade == KernelVariant::Grade::full) return **kernel;
-  }
-  if (named == nullptr) return kernels.front();
-  if (named->runs_on(device)) return *named;
   throw BackendError(fmt::format("the {0} kernel does not run on {1}: {2}. On {1}, choose from: {3}",
                                  named->name, device.backend, named->obstacle_on(device),
                                  join(names_of(usable), ", ")));

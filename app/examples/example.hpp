@@ -68,6 +68,10 @@ struct Measurement {
   std::string readout{};  ///< what lies under the pointer
   Size photo_size{};
   std::vector<Finding> findings{};
+  // For the roofline; 0 where the work is not arithmetic that can be counted.
+  double flops = 0;
+  double bytes = 0;  ///< that must cross memory
+  bool is_double = false;
 };
 
 struct CheckResult {
@@ -193,6 +197,8 @@ struct ExampleInfo {
   /// The values that open these files as its inputs, in order. Throws InputError.
   Assignments (*open_arrays)(const std::vector<fs::path>& paths) = nullptr;
 
+  /// Null unless `hatviz tune` has chosen one.
+  const KernelVariant* (*tuned_kernel)(const ExampleInfo& example, const DeviceInfo& device) = nullptr;
   /// What --dump would write, without ".npy".
   std::vector<std::string_view> (*array_names)(const Params& params) = nullptr;
 
@@ -209,8 +215,9 @@ struct ExampleInfo {
   Params assign(Params params, const Assignments& values) const;
   /// By name in any letter case; null for an empty name, "auto", or a ladder's "all". Throws InputError.
   const KernelVariant* find_kernel(std::string_view kernel_name) const;
-  /// The named one, or else the fastest in full precision that the device runs. Throws BackendError if it
-  /// cannot run the named one.
+  /// The last in full precision that the device runs.
+  const KernelVariant& fastest_kernel(const DeviceInfo& device) const;
+  /// The named one, or else the tuned one, or else the fastest. Throws BackendError if the device cannot run the named one.
   const KernelVariant& choose_kernel(std::string_view kernel_name, const DeviceInfo& device) const;
 };
 

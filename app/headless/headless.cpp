@@ -23,13 +23,6 @@ std::string output_pattern(const Options& options) {
   return fmt::format("{}{}.png", options.example->name, frame_count(options) > 1 ? "-%04d" : "");
 }
 
-bool same_file(const fs::path& a, const fs::path& b) {
-  std::error_code error;
-  return !a.empty() && !b.empty() && !fs::is_other(a, error) &&
-         fs::weakly_canonical(fs::absolute(a, error), error) ==
-             fs::weakly_canonical(fs::absolute(b, error), error);
-}
-
 bool is_batch(const Options& options) {
   return options.example->takes_photos() && options.headless && !options.ui;
 }

@@ -7,6 +7,7 @@
 #include "support/machine.hpp"
 #include "support/stopwatch.hpp"
 #include "support/text.hpp"
+#include "support/timeline.hpp"
 
 namespace hatviz {
 
@@ -57,6 +58,7 @@ double HeadlessRenderer::run_once() {
   example_->restart();
   device_->finish();
   device_->take_activity();
+  const timeline::Span frame(timeline::Track::frames, "frame");
   const Stopwatch watch;
   example_->advance({});
   buffer_->fill([&](const Target& target) { example_->resolve(target); });

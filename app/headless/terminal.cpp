@@ -5,6 +5,7 @@
 #include "app/examples/ladder.hpp"
 #include "app/headless/progress_bar.hpp"
 #include "support/error.hpp"
+#include "support/timeline.hpp"
 
 namespace hatviz {
 namespace {
@@ -60,7 +61,9 @@ class Climb {
   Rung time(const KernelVariant& kernel) {
     const auto runs = static_cast<size_t>(options_.runs());
     const bool is_bounded = options_.runs_all_kernels() && !options_.iterations;
-    const auto run_once = [&] { return time_on(renderer_.device(), [&] { ladder_.run(); }); };
+    const auto run_once = [&] {
+ const timeline::Span frame(timeline::Track::frames, "frame");
+ return time_on(renderer_.device(), [&] { ladder_.run(); }); };
     Rung rung{&kernel};
     ProgressBar bar(kQuietMs, !options_.verbose && !is_bounded);
     // A warm-up that outlasts the limit on the CPU has nothing left to warm, so it counts.

@@ -10,6 +10,7 @@
 #include "app/window/platform/exit_watch.hpp"
 #include "app/window/probe.hpp"
 #include "support/error.hpp"
+#include "support/timeline.hpp"
 
 namespace hatviz {
 namespace {
@@ -46,6 +47,7 @@ class FrameLoop {
   }
 
   void frame() {
+    const timeline::Span span(timeline::Track::frames, "frame");
     const double now_ms = clock_.elapsed_ms();
     next_frame_ms_ = std::clamp(next_frame_ms_ + frame_ms_, now_ms + frame_ms_ / 2, now_ms + frame_ms_);
     had_input_ = !workspace_.input.empty();

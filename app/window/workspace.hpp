@@ -4,6 +4,7 @@
 #include "app/io/bookmarks.hpp"
 #include "app/io/settings.hpp"
 #include "app/window/actions.hpp"
+#include "app/window/checkup.hpp"
 #include "app/window/chores.hpp"
 #include "app/window/engine/engine.hpp"
 #include "app/window/gui/gui.hpp"
@@ -61,6 +62,7 @@ class Workspace {
   Engine engine;
   Studio studio;
   Pilot pilot{notices};
+  Checkup checkup;
   Gui gui;
   InputQueue input;
   const gl::ContextInfo gl_info = gl::describe_context();

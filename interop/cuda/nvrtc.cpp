@@ -96,6 +96,13 @@ std::string nvrtc_problem() {
   }
 }
 
+std::string nvrtc_version() {
+  int major = 0;
+  int minor = 0;
+  nvrtc().version(&major, &minor);
+  return fmt::format("{}.{}", major, minor);
+}
+
 std::string compile_with_nvrtc(const NvrtcJob& job) {
   const Nvrtc& api = nvrtc();
   const int architecture = nearest_architecture(job.architecture);
@@ -105,11 +112,8 @@ std::string compile_with_nvrtc(const NvrtcJob& job) {
   std::vector options{target.c_str(), "--std=c++17", "--disable-warnings"};
   if (job.fast_maths) options.push_back("--use_fast_math");
   const std::string source = fmt::format("{}#line 1\n{}", embedded::cuda_prelude(), job.source);
-  int major = 0;
-  int minor = 0;
-  api.version(&major, &minor);
   const CacheEntry entry("cuda", job.name,
-                         fmt::format("{}.{} {} {} {}", major, minor, target, job.fast_maths, source));
+                         fmt::format("{} {} {} {}", nvrtc_version(), target, job.fast_maths, source));
   if (auto cached = entry.load()) return std::move(*cached);
 
   void* program = nullptr;

@@ -9,6 +9,9 @@ namespace hatviz::cuda {
 /// Why NVRTC cannot be used; empty if it can.
 std::string nvrtc_problem();
 
+/// "13.0". Throws BackendError.
+std::string nvrtc_version();
+
 struct NvrtcJob {
   std::string_view name;
   std::string_view source;  ///< in the kernel dialect, or any CUDA that needs no header

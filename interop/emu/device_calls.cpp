@@ -67,6 +67,7 @@ void DeviceGetAttribute(Call& call, int* value, CUdevice_attribute attribute, CU
       {CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, call->machine.compute_capability / 10},
       {CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, call->machine.compute_capability % 10},
       {CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 1},
+      {CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT, 0},
       {CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR, 1024},
       {CU_DEVICE_ATTRIBUTE_CLOCK_RATE, 20'000},  // in kHz; about true, so that launches stay short
       {CU_DEVICE_ATTRIBUTE_SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO, 1}};

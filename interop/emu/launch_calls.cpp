@@ -62,6 +62,17 @@ void ModuleGetFunction(Call& call, CUfunction* function, CUmodule module, const 
   *function = call->functions.add({Kernel(source, name), module});
 }
 
+// Host code has no registers to count, and a module's kernels share one section for their shared memory.
+void FuncGetAttribute(Call& call, int* /*value*/, CUfunction_attribute /*attribute*/, CUfunction function) {
+  call->functions.at(function);
+  throw Failure{CUDA_ERROR_NOT_SUPPORTED};
+}
+
+void OccupancyMaxActiveBlocksPerMultiprocessor(Call& call, int* /*blocks*/, CUfunction function, int /*block_threads*/, size_t /*shared_bytes*/) {
+  call->functions.at(function);
+  throw Failure{CUDA_ERROR_NOT_SUPPORTED};
+}
+
 void LaunchKernel(Call& call, CUfunction function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
                   unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared_bytes,
                   CUstream stream, void** arguments, void** extra) {

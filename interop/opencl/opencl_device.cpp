@@ -144,10 +144,19 @@ class OpenClDevice final : public Device {
     }
   }
 
+  cl_kernel function_of(const Kernel& kernel) const {
+    return kernel.entry->function != nullptr ? static_cast<cl_kernel>(kernel.entry->function) : functions_.at(kernel.entry).get();
+  }
+
+  Footprint footprint(const Kernel& kernel, Dim3 /*block*/) override {
+    cl_ulong bytes = 0;
+    const cl_int code = api().clGetKernelWorkGroupInfo(function_of(kernel), device_, CL_KERNEL_LOCAL_MEM_SIZE, sizeof bytes, &bytes, nullptr);
+    return code == CL_SUCCESS ? Footprint{.shared_bytes = bytes} : Footprint();
+  }
+
   void enqueue(const Kernel& kernel, const Geometry& geometry, std::span<void*> arguments) override {
     collect_timings();
-    auto* function = static_cast<cl_kernel>(kernel.entry->function);
-    if (function == nullptr) function = functions_.at(kernel.entry).get();
+    cl_kernel function = function_of(kernel);
     for (cl_uint i = 0; i < arguments.size(); ++i) {
       check(api().clSetKernelArg(function, i, kernel.entry->parameters[i].bytes, arguments[i]),
             "clSetKernelArg");

@@ -26,6 +26,20 @@ class Unannounced {
 
 }  // namespace
 
+// A program must outlive its launches.
+Schedule::~Schedule() {
+  try {
+    if (!programs_.empty()) device_.finish();
+  } catch (const std::exception&) {
+    return;  // they went with the device
+  }
+}
+
+unsigned Schedule::knob(const Knob& which) const {
+  const auto found = knobs_.find(which.name);
+  return found != knobs_.end() ? found->second : which.initial;
+}
+
 const DeviceSpan& Schedule::scratch(size_t bytes, std::string_view purpose) {
   return scratch_.emplace_back(Scratch{bytes, purpose}).memory;
 }
@@ -58,7 +72,6 @@ size_t Schedule::parts_per_step(size_t parts, double cost, size_t fewest) const 
 
 void Schedule::add_packed(const Launch& launch, std::vector<Device::Argument> arguments) {
   constexpr size_t kTallestGrid = 65535;
-  modules_.push_back(&launch.module);
   std::vector<std::string> values;
   values.reserve(arguments.size());
   for (const Device::Argument& argument : arguments)
@@ -72,7 +85,7 @@ void Schedule::add_packed(const Launch& launch, std::vector<Device::Argument> ar
   const uint64_t busy_blocks = info.is_gpu ? divide_up(info.threads_to_fill, whole.block.volume())
                                            : static_cast<uint64_t>(info.emulated ? 1 : info.units);
   const size_t per_step = parts_per_step(parts, launch.cost, divide_up(busy_blocks, blocks_per_part));
-  auto start = [&device = device_, kernel = Kernel(launch.module, launch.name), whole, by_rows,
+  auto start = [&device = device_, &kernel = kernels_.emplace_back(launch.module, launch.name), whole, by_rows,
                 arguments = std::move(arguments), values = std::move(values)](size_t first, size_t count) {
     std::vector<Device::Argument> bound = arguments;
     for (size_t i = 0; i < values.size(); ++i) {
@@ -101,7 +114,14 @@ size_t Schedule::scratch_bytes() const {
 }
 
 void Schedule::prepare() {
-  for (const Module* module : modules_) device_.prepare(*module);
+  for (Kernel& kernel : kernels_) {
+    if (knobs_.empty()) {
+      device_.prepare(*kernel.module);
+      continue;
+    }
+    programs_.push_back(device_.compile({kernel.entry->name, source_with(*kernel.module, knobs_), kernel.entry->parameters}));
+    kernel = programs_.back()->kernel();
+  }
   for (Scratch& each : scratch_) {
     each.memory = Buffer<std::byte>(device_, each.bytes, each.purpose);
     if (!each.fill) continue;
@@ -144,6 +164,12 @@ double Schedule::fraction() const {
 void Schedule::run() {
   for (rewind(); !is_done();) step();
   device_.finish();
+}
+
+std::string source_with(const Module& module, const Knobs& knobs) {
+  std::string text;
+  for (const auto& [name, value] : knobs) text += "#define " + name + " " + std::to_string(value) + "\n";
+  return text.append(module.source);
 }
 
 Geometry line_of(size_t count, unsigned block) {

@@ -23,11 +23,15 @@ class Schedule {
   };
 
   /// A step should last about `step_ms`, which may be infinite.
-  Schedule(Device& device, double step_ms) : device_(device), step_ms_(step_ms) {}
+  /// With knobs, its kernels are compiled again with those as macros.
+  Schedule(Device& device, double step_ms, Knobs knobs = {}) : device_(device), step_ms_(step_ms), knobs_(std::move(knobs)) {}
   Schedule(const Schedule&) = delete;
   Schedule& operator=(const Schedule&) = delete;
 
+  ~Schedule();
+
   Device& device() const { return device_; }
+  unsigned knob(const Knob& which) const;
 
   const DeviceSpan& scratch(size_t bytes, std::string_view purpose);
   /// Scratch that prepare() fills from the host.
@@ -76,14 +80,18 @@ class Schedule {
 
   Device& device_;
   double step_ms_;
+  Knobs knobs_;
+  std::deque<Kernel> kernels_;
+  std::vector<std::unique_ptr<Program>> programs_;
   std::deque<Scratch> scratch_;
-  std::vector<const Module*> modules_;
   std::vector<Stage> set_up_;
   std::vector<Stage> stages_;
   size_t stage_ = 0;
   size_t part_ = 0;
 };
 
+/// The kernel's source, after a macro for each knob.
+std::string source_with(const Module& module, const Knobs& knobs);
 /// A row of blocks with a thread for each of `count` things.
 Geometry line_of(size_t count, unsigned block = 256);
 /// Fills the floats with NaN.

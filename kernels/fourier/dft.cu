@@ -42,7 +42,9 @@ KERNEL void dft_table(GLOBAL float2* out, GLOBAL const float2* in, GLOBAL const 
   out[i] = sum;
 }
 
+#ifndef RUN
 #define RUN 16
+#endif
 
 // The idea: every run of 16 terms uses the same 16 roots, turned by one more. So those stay in registers, the
 // table is read once for each run, and multiply-adds are the limit. Summing by runs also rounds less.

@@ -18,11 +18,13 @@ using Needs = KernelVariant::Needs;
 constexpr size_t kPointBytes = 2 * sizeof(float);
 constexpr unsigned kWidestOuterPass = 9;  ///< a block then still reads eight neighbours at a time
 
+constexpr std::array kDftKnobs{Knob{"RUN", 16, 4, 128}, Knob{"BLOCK", 64, 8, 512}};
+
 // clang-format off
 constexpr std::array kDftVariants{
     KernelVariant{"plain", "a sine and a cosine for each term", Needs::nothing, "fourier/dft.cu", "dft_plain"},
     KernelVariant{"table", "a table of the roots of unity", Needs::nothing, "fourier/dft.cu", "dft_table"},
-    KernelVariant{"blocked", "16 roots in registers, and one look-up for each 16 terms", Needs::nothing, "fourier/dft.cu", "dft_blocked"},
+    KernelVariant{"blocked", "16 roots in registers, and one look-up for each 16 terms", Needs::nothing, "fourier/dft.cu", "dft_blocked", KernelVariant::Grade::full, kDftKnobs},
     KernelVariant{"simd", "the same, with a frequency in each vector lane", Needs::host, "fourier/fourier_simd.cpp", "sum_frequencies"},
 };
 constexpr std::array kFftVariants{
@@ -140,7 +142,7 @@ void dft(compute::Schedule& schedule, const KernelVariant& variant, Shape shape,
   const auto count = static_cast<unsigned>(shape.points());
   const double per_term = variant.name == "plain" ? 30 : variant.name == "table" ? 10 : 5;
   const compute::Schedule::Launch launch{modules::fourier_dft(), variant.function,
-                                         compute::line_of(count, 64), per_term * count * shape.n};
+                                         compute::line_of(count, schedule.knob(kDftKnobs[1])), per_term * count * shape.n};
   if (variant.name == "plain") return schedule.add(launch, out, in, shape.n, count);
   const DeviceSpan& roots = roots_of_unity(schedule, shape.n);
   if (variant.is_host_code()) return dft_simd(schedule, shape, roots, in, out);

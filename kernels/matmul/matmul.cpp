@@ -4,6 +4,7 @@
 #include "modules/matmul_plain.hpp"
 #include "modules/matmul_tensor.hpp"
 #include "modules/matmul_tiled.hpp"
+#include "modules/matmul_tunable.hpp"
 #include "modules/matmul_warp_tiled.hpp"
 
 namespace hatviz::matmul {
@@ -13,6 +14,9 @@ using Needs = KernelVariant::Needs;
 using Grade = KernelVariant::Grade;
 
 constexpr unsigned kRowsInBlock = 32;  ///< of the kernels with a thread for each row
+
+constexpr std::array kKnobs{Knob{"COLUMNS", 4, 1, 32}, Knob{"ROWS", 4, 1, 16}, Knob{"THREADS_X", 16, 1, 32},
+                            Knob{"THREADS_Y", 16, 2, 32}, Knob{"DEPTH", 16, 8, 64}, Knob{"UNROLL", 4, 1, 8}};
 
 // clang-format off
 constexpr std::array kVariants{
@@ -26,6 +30,7 @@ constexpr std::array kVariants{
     KernelVariant{"2DREGISTERTILING", "4x4 results for each thread, in registers", Needs::barriers, "matmul/tiled.cu", "matmul_registers"},
     KernelVariant{"2DREGISTERTILING_FP16", "the same, from FP16", Needs::barriers, "matmul/tiled.cu", "matmul_registers_half", Grade::half},
     KernelVariant{"2DREGISTERTILING_V", "8x8 results for each thread, and vector loads", Needs::barriers, "matmul/warp_tiled.cu", "matmul_vectors"},
+    KernelVariant{"TUNABLE", "register tiling with the sizes that 'hatviz tune' finds", Needs::barriers, "matmul/tunable.cu", "matmul_tunable", Grade::full, kKnobs},
     KernelVariant{"WARPTILING", "double buffering, and a compact tile for each warp", Needs::barriers, "matmul/warp_tiled.cu", "matmul_warps"},
     KernelVariant{"TENSOR", "tensor cores through WMMA, from FP16", Needs::tensor_cores, "matmul/tensor.cu", "matmul_tensor", Grade::half},
     KernelVariant{"SIMD", "packed panels and a microkernel that fills the vector registers", Needs::host, "matmul/packed_simd.cpp", "multiply_block"},
@@ -43,6 +48,7 @@ void multiply_row(Shape shape, const float* a, const float* b, float* c, size_t 
 }
 
 const Module& module_of(const KernelVariant& variant) {
+  if (variant.file == "matmul/tunable.cu") return modules::matmul_tunable();
   if (variant.file == "matmul/tiled.cu") return modules::matmul_tiled();
   if (variant.file == "matmul/warp_tiled.cu") return modules::matmul_warp_tiled();
   return variant.file == "matmul/tensor.cu" ? modules::matmul_tensor() : modules::matmul_plain();
@@ -54,8 +60,10 @@ std::span<const KernelVariant> variants() {
   return kVariants;
 }
 
-Size tile_of(const KernelVariant& variant, Shape shape, const DeviceInfo& device) {
-  if (variant.name == "SIMD") return packed_tile(shape, device.units);
+Size tile_of(const compute::Schedule& schedule, const KernelVariant& variant, Shape shape) {
+  const auto knob = [&](size_t i) { return static_cast<int>(schedule.knob(kKnobs.at(i))); };
+  if (!variant.knobs.empty()) return {knob(0) * knob(2), knob(1) * knob(3)};
+  if (variant.name == "SIMD") return packed_tile(shape, schedule.device().info().units);
   if (variant.name == "MT") return {static_cast<int>(shape.n), 1};
   if (variant.name.starts_with("1D")) return {static_cast<int>(shape.n), kRowsInBlock};
   if (variant.function.starts_with("matmul_registers")) return {64, 64};
@@ -71,12 +79,12 @@ void multiply(compute::Schedule& schedule, const KernelVariant& variant, Shape s
       multiply_row(shape, a.host_pointer<float>(), b.host_pointer<float>(), c.host_pointer<float>(), row);
     });
   }
-  const Size tile = tile_of(variant, shape, schedule.device().info());
+  const Size tile = tile_of(schedule, variant, shape);
   const Geometry geometry =
       variant.name.starts_with("1D")
           ? compute::line_of(shape.m, kRowsInBlock)
           : Geometry{{divide_up<unsigned>(shape.n, tile.width), divide_up<unsigned>(shape.m, tile.height)},
-                     {16, 16}};
+                     {schedule.knob(kKnobs[2]), schedule.knob(kKnobs[3])}};
   const MatmulShape sizes{shape.m, shape.n, shape.k, divide_up(shape.n, 128U) * 128,
                           divide_up(shape.k, 32U) * 32};
   const compute::Schedule::Launch launch{module_of(variant), variant.function, geometry, cost};

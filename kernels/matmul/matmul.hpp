@@ -19,7 +19,7 @@ struct Shape {
 void multiply(compute::Schedule& schedule, const KernelVariant& variant, Shape shape, const DeviceSpan& a,
               const DeviceSpan& b, const DeviceSpan& c);
 /// The part of C that one block or task computes.
-Size tile_of(const KernelVariant& variant, Shape shape, const DeviceInfo& device);
+Size tile_of(const compute::Schedule& schedule, const KernelVariant& variant, Shape shape);
 
 /// The `SIMD` variant.
 void multiply_packed(compute::Schedule& schedule, Shape shape, const DeviceSpan& a, const DeviceSpan& b,

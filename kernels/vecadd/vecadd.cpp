@@ -10,11 +10,13 @@ using Grade = KernelVariant::Grade;
 
 constexpr size_t kRun = 1 << 16;
 
+constexpr std::array kKnobs{Knob{"BLOCK", 512, 32, 1024}};
+
 // clang-format off
 constexpr std::array kVariants{
     KernelVariant{"plain", "one thread for each element", Needs::nothing, "vecadd/vecadd.cu", "vecadd_plain"},
     KernelVariant{"stride", "a grid that fits the device, and strides through the data", Needs::nothing, "vecadd/vecadd.cu", "vecadd_stride"},
-    KernelVariant{"vector", "four elements in each load and store", Needs::nothing, "vecadd/vecadd.cu", "vecadd_vector"},
+    KernelVariant{"vector", "four elements in each load and store", Needs::nothing, "vecadd/vecadd.cu", "vecadd_vector", Grade::full, kKnobs},
     KernelVariant{"simd", "long runs of elements on each core, in vectors", Needs::host, "vecadd/vecadd.cpp", "add_run"},
     KernelVariant{"broken", "wrong on purpose: it skips the last element", Needs::nothing, "vecadd/vecadd.cu", "vecadd_broken", Grade::wrong},
 };
@@ -30,6 +32,10 @@ void add_run(float* __restrict__ c, const float* a, const float* b, size_t count
 
 std::span<const KernelVariant> variants() {
   return kVariants;
+}
+
+unsigned automatic_block(const compute::Schedule& schedule) {
+  return std::min(schedule.knob(kKnobs[0]), schedule.device().info().most_block_threads);
 }
 
 void add(compute::Schedule& schedule, const KernelVariant& variant, Shape shape, const DeviceSpan& a,

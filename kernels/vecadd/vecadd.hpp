@@ -12,6 +12,7 @@ struct Shape {
   unsigned block;
 };
 
+unsigned automatic_block(const compute::Schedule& schedule);
 void add(compute::Schedule& schedule, const KernelVariant& variant, Shape shape, const DeviceSpan& a,
          const DeviceSpan& b, const DeviceSpan& c);
 /// c = a, as fast as the device can.

@@ -29,7 +29,7 @@ void expect_right(Device& device, const ExampleInfo& example, const compute::Fam
   compute::Workload workload(device, family, example.assign(Params(example.parameters), values));
   for (const KernelVariant& kernel : example.kernels) {
     if (!kernel.runs_on(device.info()) || kernel.grade == Grade::wrong) continue;
-    workload.schedule(kernel, step_ms)->run();
+    workload.schedule({&kernel}, step_ms)->run();
     workload.solve(INFINITY);
     const CheckResult check = workload.judge(kernel, workload.arrays().output.download());
     EXPECT_TRUE(check.passed) << kernel.name << ": " << check.detail;
@@ -79,7 +79,7 @@ TEST_P(Ladders, AttendWithLogitsNearAThousand) {
                              example.assign(Params(example.parameters), {{"size", "70"}, {"gain", "200"}}));
   for (const KernelVariant& kernel : example.kernels) {
     if (!kernel.runs_on(device->info())) continue;
-    workload.schedule(kernel, INFINITY)->run();
+    workload.schedule({&kernel}, INFINITY)->run();
     workload.solve(INFINITY);
     const CheckResult check = workload.judge(kernel, workload.arrays().output.download());
     EXPECT_LT(check.max_error, kernel.grade == Grade::half ? 0.1 : 2e-4) << kernel.name;
@@ -158,7 +158,7 @@ TEST(LadderCheck, FailsOnNanAndNamesTheFirstWrongElement) {
   const ExampleInfo& example = compute::matmul_info();
   compute::Workload workload(*device, compute::matmul_family(),
                              example.assign(Params(example.parameters), {{"size", "4x5x6"}}));
-  workload.schedule(example.kernels[0], INFINITY)->run();
+  workload.schedule({example.kernels.data()}, INFINITY)->run();
   workload.solve(INFINITY);
   std::vector<float> result = workload.arrays().output.download();
   result[13] = NAN;

@@ -106,7 +106,7 @@ class Contest {
   };
 
   const Entrant& enter_kernel(const KernelVariant& kernel) {
-    const std::shared_ptr<Schedule> schedule = workload.schedule(kernel, INFINITY);
+    const std::shared_ptr<Schedule> schedule = workload.schedule(tuned(kernel, device.info()), INFINITY);
     return enter(fmt::format("{} {}", device.info().backend, kernel.name), &kernel, [schedule] {
       for (schedule->rewind(); !schedule->is_done();) schedule->step();
     });

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "app/examples/compute/problem.hpp"
+#include "app/examples/tuning.hpp"
 
 namespace hatviz::compute {
 
@@ -16,6 +17,7 @@ const Family& matmul_family();
 const Family& dft_family();
 const Family& fft_family();
 const Family& attention_family();
+const Family& family_of(const ExampleInfo& example);
 
 Benchmark bench_vecadd(const BenchmarkRequest& request);
 Benchmark bench_matmul(const BenchmarkRequest& request);
@@ -54,6 +56,10 @@ ExampleInfo complete(ExampleInfo row) {
   row.caveat = [](const Scene& /*scene*/) { return std::string(); };
   row.animates = [](const Params& /*params*/) { return false; };
   row.open_arrays = [](const std::vector<fs::path>& paths) { return open_arrays(GetFamily(), paths); };
+  row.tuned_kernel = [](const ExampleInfo& example, const DeviceInfo& device) {
+    const Tuning* tuning = stored_tuning(example, device);
+    return tuning != nullptr ? tuning->kernel : nullptr;
+  };
   row.array_names = [](const Params& params) {
     std::vector<std::string_view> names = GetFamily().inputs;
     names.push_back(GetFamily().pose(params)->output.name);

@@ -67,7 +67,7 @@ class MatrixProduct final : public Problem {
   }
 
   Panels draw(const Exhibit& exhibit) const override {
-    const Size tile = matmul::tile_of(exhibit.kernel, shape(), exhibit.device.info());
+    const Size tile = matmul::tile_of(exhibit.schedule, exhibit.kernel, shape());
     ChartPanel a = signed_map(m_, k_, exhibit.scales[0].typical);
     ChartPanel b = signed_map(k_, n_, exhibit.scales[1].typical);
     ChartPanel c = signed_map(m_, n_, exhibit.scales[2].typical);

@@ -47,6 +47,7 @@ struct Panel {
 /// What a picture is drawn from.
 struct Exhibit {
   Device& device;
+  const Schedule& schedule;
   const KernelVariant& kernel;
   OnDevice arrays;
   std::vector<Scale> scales;  ///< of the inputs, and then the output

@@ -30,7 +30,7 @@ bool Race::step() {
   if (!schedule_) {
     try {
       output_.reserve(device_, workload_.arrays().output.size(), "the race's output");
-      schedule_ = workload_.schedule(*lap.kernel, step_ms_, &output_);
+      schedule_ = workload_.schedule(tuned(*lap.kernel, device_.info()), step_ms_, &output_);
     } catch (const InputError& error) {
       lap.problem = error.what();
     } catch (const OutOfMemory& error) {

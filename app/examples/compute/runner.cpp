@@ -91,7 +91,7 @@ class LadderRunner final : public Example, public Ladder {
 
   void resolve(const Target& target) override {
     if (!panels_) {
-      Exhibit exhibit{device_, *kernel_, workload_->arrays(), {}, cells_};
+      Exhibit exhibit{device_, *schedule_, *kernel_, workload_->arrays(), {}, cells_};
       for (const std::vector<float>& input : workload_->host_inputs())
         exhibit.scales.push_back(scale_of(input));
       exhibit.scales.push_back(scale_of(result()));
@@ -105,6 +105,11 @@ class LadderRunner final : public Example, public Ladder {
     const Problem& problem = workload_->problem();
     Measurement measurement{
         problem.work, std::string(problem.unit), run_ms_, {{"size", "", problem.size_text}}};
+    if (const Tuning tuning = tuned(*kernel_, device_.info()); !tuning.knobs.empty())
+      measurement.figures.push_back({"tuning", "Tuning", tuning.describe()});
+    measurement.flops = problem.unit == "GB/s" ? problem.output.floats() : 1e9 * problem.work;
+    measurement.bytes = sizeof(float) * problem.output.floats();
+    for (const Array& input : problem.inputs) measurement.bytes += sizeof(float) * input.floats();
     if (verdict_) {
       measurement.figures.push_back({"max_error", "Largest error", verdict_->max_error});
       measurement.figures.push_back({"tolerance", "Allowed", verdict_->tolerance});
@@ -159,7 +164,7 @@ class LadderRunner final : public Example, public Ladder {
     largest_drawn_error_.reset();
     run_ms_ = 0;
     kernel_ = &kernel;
-    schedule_ = workload_->schedule(kernel, is_in_window_           ? kWindowStepMs
+    schedule_ = workload_->schedule(tuned(kernel, device_.info()), is_in_window_           ? kWindowStepMs
                                             : device_.info().is_gpu ? kWatchdogStepMs
                                                                     : INFINITY);
   }

@@ -39,11 +39,12 @@ class VectorSum final : public Problem {
 
   void schedule(Schedule& schedule, const KernelVariant& kernel, OnDevice arrays) const override {
     const DeviceInfo& device = schedule.device().info();
-    if (block_on(device) > device.most_block_threads) {
+    const auto block = static_cast<unsigned>(params_.number_or("block", vecadd::automatic_block(schedule)));
+    if (block > device.most_block_threads) {
       throw InputError(fmt::format("--block is {}, and this device's blocks have at most {} threads",
-                                   block_on(device), device.most_block_threads));
+                                   block, device.most_block_threads));
     }
-    vecadd::add(schedule, kernel, {static_cast<unsigned>(n_), block_on(device)}, arrays.inputs[0],
+    vecadd::add(schedule, kernel, {static_cast<unsigned>(n_), block}, arrays.inputs[0],
                 arrays.inputs[1], arrays.output);
   }
 
@@ -71,9 +72,6 @@ class VectorSum final : public Problem {
   }
 
  private:
-  unsigned block_on(const DeviceInfo& device) const {
-    return static_cast<unsigned>(params_.number_or("block", std::min(512U, device.most_block_threads)));
-  }
   size_t columns() const { return std::bit_ceil(static_cast<size_t>(std::ceil(std::sqrt(n_)))); }
 
   Params params_;
@@ -100,7 +98,7 @@ const ExampleInfo& vecadd_info() {
       {.name = "size", .label = "Size", .group = "Problem", .kind = Kind::integer, .initial = "4194304", .range = kSizeRange,
        .slider = {1, 6.7e7}, .logarithmic = true, .help = "The elements in each vector"},
       {.name = "block", .label = "Block", .group = "Problem", .kind = Kind::integer, .initial = "auto", .range = {1, 1024}, .slider = {1, 1024},
-       .logarithmic = true, .takes_auto = true, .help = "The threads in a block; auto is 512, or the device's most", .doubles = true},
+       .logarithmic = true, .takes_auto = true, .help = "The threads in a block; auto is 512, or what is tuned, or the device's most", .doubles = true},
   }, vecadd_family());
   // clang-format on
   static const std::vector<Place> places{{"2048 × 2048 elements", {}},

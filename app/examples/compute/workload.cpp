@@ -87,11 +87,11 @@ void Workload::load() {
   host_inputs_ = std::move(loaded);
 }
 
-std::unique_ptr<Schedule> Workload::schedule(const KernelVariant& kernel, double step_ms,
+std::unique_ptr<Schedule> Workload::schedule(const Tuning& tuning, double step_ms,
                                              const Buffer<float>* output) {
-  auto made = std::make_unique<Schedule>(device_, step_ms);
+  auto made = std::make_unique<Schedule>(device_, step_ms, tuning.knobs);
   const Buffer<float>& target = output != nullptr ? *output : output_;
-  problem_->schedule(*made, kernel, {inputs_, target});
+  problem_->schedule(*made, *tuning.kernel, {inputs_, target});
   require_room(made->scratch_bytes());
   if (host_inputs_.empty()) load();
   made->prepare();

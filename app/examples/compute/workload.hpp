@@ -2,6 +2,7 @@
 #pragma once
 
 #include "app/examples/compute/problem.hpp"
+#include "app/examples/tuning.hpp"
 
 namespace hatviz::compute {
 
@@ -28,7 +29,7 @@ class Workload {
 
   /// Ready to run, into `output` or else the workload's own. The first one brings the inputs to the device.
   /// Throws InputError, before allocating, if it cannot fit in memory.
-  std::unique_ptr<Schedule> schedule(const KernelVariant& kernel, double step_ms,
+  std::unique_ptr<Schedule> schedule(const Tuning& tuning, double step_ms,
                                      const Buffer<float>* output = nullptr);
 
   /// Runs the sequential version for about so long.

@@ -11,8 +11,6 @@
 namespace hatviz::nbody {
 namespace {
 
-constexpr double kFlopsPerInteraction = 20;  ///< as NVIDIA's sample counts
-
 struct Evaluation {
   double best_ms;
   double error;

@@ -14,6 +14,8 @@ constexpr double kDefaultTheta = 0.8;
 constexpr double kDirectTolerance = 1e-4;
 constexpr double kTreeTolerance = 2e-3;
 
+constexpr double kFlopsPerInteraction = 20;  ///< as NVIDIA's sample counts
+
 const ExampleInfo& info();
 std::span<const Parameter> parameters();
 /// Whether the two start from different bodies.

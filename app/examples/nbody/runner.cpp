@@ -169,6 +169,9 @@ class Runner final : public Example {
                       {"potential_start", "", run_.first->potential},
                       {"energy_drift", "", run_.energy.values.back()},
                       {"momentum_drift", "", run_.momentum.values.back()}};
+    result.flops = is_tree ? 0 : evaluations_ * count * count * kFlopsPerInteraction;
+    result.is_double = recipe_.arithmetic != Arithmetic::float32;
+    result.bytes = evaluations_ * count * (result.is_double ? 64 : 32);
     result.traces = {run_.energy, run_.momentum};
     result.remark = run_.hint;
     if (result.remark.empty() && !(std::abs(run_.energy.values.back()) < kAlarmingDrift)) {

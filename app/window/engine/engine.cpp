@@ -157,7 +157,18 @@ const std::vector<BackendSurvey>& Engine::survey() {
   return survey_.emplace();
 }
 
+const std::optional<Roofs>& Engine::roofs() {
+  if (!std::exchange(wants_roofs_, true)) worker_.measure_roofs_of(presenter_->device());
+  return roofs_;
+}
+
+void Engine::receive(news::Roofed& roofed) {
+  if (roofed.device == presenter_->device()) roofs_ = roofed.roofs;
+}
+
 void Engine::use(news::Opened opened) {
+  roofs_.reset();
+  wants_roofs_ = false;
   presenter_ = Presenter(std::move(opened.opened.device), choice_, true);
   siblings_ = std::move(opened.siblings);
   passed_over_ = std::move(opened.opened.passed_over);

@@ -47,6 +47,9 @@ class Engine {
   /// Starts a survey of the back ends, the first time.
   const std::vector<BackendSurvey>& survey();
 
+  /// Starts measuring the device's peaks, the first time; nothing until that is done.
+  const std::optional<Roofs>& roofs();
+
   const Picture& picture(Canvas canvas) const { return canvases_[canvas].picture; }
   const Status& status() const { return canvases_[kMainCanvas].status; }
   const DeviceInfo& device() const { return presenter_->device()->info(); }
@@ -81,6 +84,7 @@ class Engine {
 
   void receive(news::Opened& opened);
   void receive(news::Surveyed& surveyed) { survey_ = std::move(surveyed.backends); }
+  void receive(news::Roofed& roofed);
   void receive(news::Drawn& drawn);
   void receive(news::Advanced& advanced);
   void receive(news::Measured& measured);
@@ -95,6 +99,8 @@ class Engine {
   std::vector<DeviceInfo> siblings_;
   std::vector<std::string> passed_over_;
   std::optional<std::vector<BackendSurvey>> survey_;
+  std::optional<Roofs> roofs_;
+  bool wants_roofs_ = false;
   int switches_pending_ = 0;
   bool device_is_lost_ = false;
   uint64_t last_number_ = 0;

@@ -70,6 +70,17 @@ void Worker::survey() {
   });
 }
 
+void Worker::measure_roofs_of(std::shared_ptr<Device> device) {
+  auto errand = [device = std::move(device)]() -> News {
+    try {
+      return news::Roofed{device, measure_roofs(*device)};
+    } catch (const BackendError&) {
+      return news::Roofed{device, {}};  // if it is lost, the next picture says so
+    }
+  };
+  update([&] { errands_.emplace_back(std::move(errand)); });
+}
+
 void Worker::order(Canvas canvas, std::optional<Order> order) {
   update([&] { desks_[canvas].order.swap(order); });
 }

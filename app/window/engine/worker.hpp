@@ -7,7 +7,7 @@
 #include <thread>
 #include <variant>
 
-#include "app/examples/example.hpp"
+#include "app/examples/trials.hpp"
 #include "support/stopwatch.hpp"
 
 namespace hatviz {
@@ -33,6 +33,10 @@ struct Opened {
 };
 struct Surveyed {
   std::vector<BackendSurvey> backends;
+};
+struct Roofed {
+  std::shared_ptr<Device> device;
+  Roofs roofs;
 };
 struct Drawn {
   Canvas canvas;
@@ -61,7 +65,7 @@ struct Failed {
   std::unique_ptr<PixelBuffer> buffer;  ///< if it held one: only the GL thread may destroy it
 };
 }  // namespace news
-using News = std::variant<news::Opened, news::Surveyed, news::Drawn, news::Advanced, news::Measured,
+using News = std::variant<news::Opened, news::Surveyed, news::Roofed, news::Drawn, news::Advanced, news::Measured,
                           news::Published, news::Failed>;
 
 /// Every member is for the GL thread, and returns at once.
@@ -75,6 +79,7 @@ class Worker {
 
   void open(DeviceRequest request, std::vector<DisplayDevice> display);
   void survey();
+  void measure_roofs_of(std::shared_ptr<Device> device);
   /// Replaces the canvas's order. With none, the worker frees what the canvas used.
   void order(Canvas canvas, std::optional<Order> order);
   /// Lends a mapped buffer, or none, and gives back the one that was lent and is still unused.

@@ -73,6 +73,26 @@ void choose_route(Gui& gui, Engine& engine) {
   }
 }
 
+void doctor(Workspace& workspace) {
+  constexpr double kPollMs = 200;
+  Gui& gui = workspace.gui;
+  const auto report = workspace.checkup.report(workspace.engine.device().emulated ? "emu" : "auto");
+  if (!report) {
+    gui.wake_in(kPollMs);
+    return paragraph("Examining this machine…", theme::kDim);
+  }
+  if (button(gui, "Copy the report", false, ImGui::GetContentRegionAvail().x)) ImGui::SetClipboardText(report->c_str());
+  for (const std::string& line : split(*report, '\n')) {
+    std::vector<std::string> words = split(line, ' ');
+    const std::string state = words.size() > 2 ? words[1] : "";
+    if (state == "ok" || state == "note" || state == "problem") {
+      words.erase(words.begin() + 1);
+      words[0] += ":";
+    }
+    paragraph(join(words, " "), state == "problem" ? theme::kProblem : state == "note" ? theme::kAccent : theme::kDim);
+  }
+}
+
 }  // namespace
 
 void device(Workspace& workspace) {
@@ -84,7 +104,8 @@ void device(Workspace& workspace) {
   choose_route(gui, engine);
 
   const DeviceInfo& info = engine.device();
-  const WithFont font(gui.fonts().small);
+  {
+ const WithFont font(gui.fonts().small);
   ImGui::Spacing();
   paragraph(engine.presenter().reason() + ".", theme::kDim);
   if (info.emulated) paragraph("Emulated on the CPU: no time here is a GPU's.", theme::kAccent);
@@ -95,6 +116,10 @@ void device(Workspace& workspace) {
   fact(gui, "Driver", info.driver);
   fact(gui, "OpenGL", workspace.gl_info.version);
   fact(gui, "Renderer", workspace.gl_info.renderer, workspace.gl_info.vendor);
+}
+  if (!section(gui, "Doctor", false)) return;
+  const WithFont font(gui.fonts().small);
+  doctor(workspace);
 }
 
 }  // namespace hatviz::panels

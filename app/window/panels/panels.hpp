@@ -24,6 +24,7 @@ void kernel_source(Workspace& workspace, const Gui::Area& area);
 void device(Workspace& workspace);
 void figures(Workspace& workspace);
 void timings(Workspace& workspace);
+void roofline(Workspace& workspace);
 void trace(Gui& gui, const Trace& trace);
 void help(Workspace& workspace);
 

@@ -138,6 +138,7 @@ void timings(Workspace& workspace) {
     launch_facts(gui, last);
     if (!workspace.session.example().takes_photos()) figures(workspace);
   }
+  if (section(gui, "Roofline", false)) roofline(workspace);
   if (workspace.session.example().has_clock()) return;
   ImGui::Spacing();
   if (button(gui, "Keep rendering", workspace.keeps_timing, ImGui::GetContentRegionAvail().x)) {

@@ -1,0 +1,14 @@
+// The part of a benchmark that is alike for every example: each of its kernels on one problem, in turns.
+#pragma once
+
+#include "app/examples/trials.hpp"
+#include "app/io/json.hpp"
+
+namespace hatviz {
+
+/// The rows of the report's `kernels`.
+Json time_kernels(const ExampleInfo& example, Device& device, int rounds);
+/// The page for a whole report.
+std::string bench_page(const Json& report);
+
+}  // namespace hatviz

@@ -1,0 +1,31 @@
+// The fixed problems on which each example's kernels are proved and timed, and the ceilings to hold them against.
+#pragma once
+
+#include "app/examples/example.hpp"
+
+namespace hatviz {
+
+struct Trial {
+  Assignments values;
+  Size size{33, 17};
+
+  Scene scene_of(const ExampleInfo& example) const {
+    return {example.assign(Params(example.parameters), values), size};
+  }
+};
+
+/// Small, and at sizes that fit no tile. The last is the largest.
+std::vector<Trial> awkward_trials(const ExampleInfo& example);
+/// Long enough to time the fastest kernel, and short enough for the plainest.
+Trial timed_trial(const ExampleInfo& example, const DeviceInfo& device);
+
+/// Each is 0 where it cannot be measured.
+struct Roofs {
+  double float_gflops = 0;
+  double double_gflops = 0;
+  double gb_per_s = 0;  ///< of vector addition, on arrays too large for the caches
+};
+/// Takes about a second.
+Roofs measure_roofs(Device& device);
+
+}  // namespace hatviz

@@ -1,0 +1,74 @@
+// The device's two ceilings, with the running kernel as a dot, and what that kernel occupies.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "app/window/panels/panels.hpp"
+#include "support/text.hpp"
+
+namespace hatviz::panels {
+namespace {
+
+void footprint(Gui& gui, const Activity& activity) {
+  const auto longest = std::max_element(activity.launches.begin(), activity.launches.end(),
+                                        [](const auto& a, const auto& b) { return a.total_ms < b.total_ms; });
+  if (longest == activity.launches.end()) return;
+  const auto& [registers, shared_bytes, occupancy] = longest->footprint;
+  const std::string help = "Of " + longest->name + ", where the driver tells";
+  fact(gui, "Registers", registers ? fmt::format("{} for each thread", *registers) : "–", help);
+  fact(gui, "Shared memory", shared_bytes ? format_bytes(*shared_bytes) : "–", help);
+  fact(gui, "Occupancy", occupancy ? fmt::format("{:.0f}%", 100 * *occupancy) : "–", help);
+}
+
+}  // namespace
+
+void roofline(Workspace& workspace) {
+  Gui& gui = workspace.gui;
+  const WithFont font(gui.fonts().small);
+  const std::optional<Roofs>& roofs = workspace.engine.roofs();
+  const auto& measured = workspace.engine.measurement();
+  if (!roofs || roofs->gb_per_s <= 0) {
+    paragraph(roofs ? "This device's peaks cannot be measured." : "Measuring the peaks…", theme::kDim);
+    return footprint(gui, workspace.engine.timings().last());
+  }
+  const bool is_double = measured && measured->is_double;
+  const double peak = is_double ? roofs->double_gflops : roofs->float_gflops;
+  ImGui::Dummy({ImGui::GetContentRegionAvail().x, gui.px(120)});
+  gui.mark("roofline");
+  gui.tooltip("GFLOP/s against flops for each byte that must cross memory", "Each line is ten times the one before");
+  ImDrawList& draw = *ImGui::GetWindowDrawList();
+  draw.AddRectFilled(ImGui::GetItemRectMin(), ImGui::GetItemRectMax(), theme::kWell, gui.px(5));
+  const ImVec2 low = ImGui::GetItemRectMin() + ImVec2(gui.px(8), gui.px(8));
+  const ImVec2 size = ImGui::GetItemRectSize() - ImVec2(gui.px(16), gui.px(16));
+  const double top = std::ceil(std::log10(roofs->float_gflops) + 0.1);
+  const auto at = [&](double intensity, double gflops) {
+    return low + size * ImVec2(static_cast<float>(std::clamp((std::log10(intensity) + 2) / 7, 0.0, 1.0)),
+                               static_cast<float>(std::clamp((top - std::log10(gflops)) / 4, 0.0, 1.0)));
+  };
+  for (int i = 0; i <= 7; ++i) {
+    const float x = std::round(low.x + size.x * static_cast<float>(i) / 7);
+    const float y = std::round(low.y + size.y * static_cast<float>(i) / 4);
+    draw.AddRectFilled({x, low.y}, {x + 1, low.y + size.y}, theme::kWell);
+    if (i <= 4) draw.AddRectFilled({low.x, y}, {low.x + size.x, y + 1}, theme::kWell);
+  }
+  const double start = std::max(0.01, std::pow(10, top - 4) / roofs->gb_per_s);
+  for (const ImVec2 corner : {at(start, start * roofs->gb_per_s), at(peak / roofs->gb_per_s, peak), at(1e5, peak)})
+    draw.PathLineTo(corner);
+  draw.PathStroke(theme::kPresent, 0, 1.5F * gui.scale());
+
+  fact(gui, is_double ? "Peak, double" : "Peak, float", format_rate(peak) + " GFLOP/s");
+  fact(gui, "Peak, memory", format_rate(roofs->gb_per_s) + " GB/s");
+  if (measured && measured->flops > 0) {
+    const double intensity = measured->flops / measured->bytes;
+    const double gflops = measured->flops / measured->compute_ms / 1e6;
+    draw.AddCircleFilled(at(intensity, gflops), 4.5F * gui.scale(), theme::kAccent);
+    fact(gui, "This kernel", fmt::format("{:.0f}% of its roof", 100 * gflops / std::min(peak, intensity * roofs->gb_per_s)),
+         fmt::format("{} GFLOP/s, at {} flops a byte", format_rate(gflops), format_rate(intensity)));
+    gui.mark("roofline dot");
+  } else {
+    paragraph("This work has no count of flops, and so no dot.", theme::kDim);
+  }
+  footprint(gui, workspace.engine.timings().last());
+}
+
+}  // namespace hatviz::panels

@@ -1,0 +1,17 @@
+# cmake -DCOMMAND=nvcc... -DKERNELS=a;b -DARCHITECTURES=sm_75;... -DOUTPUT=file -P CompileFatbin.cmake
+# Runs nvcc, and fails unless ptxas says that it compiled every kernel for every architecture.
+execute_process(COMMAND ${COMMAND} -Xptxas=-v RESULT_VARIABLE failed OUTPUT_VARIABLE log ERROR_VARIABLE log)
+string(REGEX REPLACE "ptxas info[^\n]*\n| +[0-9]+ bytes stack frame[^\n]*\n" "" complaints "${log}")
+foreach(kernel IN LISTS KERNELS)
+  foreach(architecture IN LISTS ARCHITECTURES)
+    if(NOT failed AND NOT log MATCHES "entry function '${kernel}' for '${architecture}'")
+      string(APPEND missing "${kernel} is missing from ${architecture}\n")
+    endif()
+  endforeach()
+endforeach()
+if(failed OR missing)
+  file(REMOVE "${OUTPUT}")
+  message(FATAL_ERROR "${complaints}${missing}")
+elseif(complaints)
+  message("${complaints}")
+endif()

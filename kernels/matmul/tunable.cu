@@ -1,0 +1,60 @@
+// C = A · B with every size left open. `hatviz tune` compiles this again and again with other values, and keeps
+// those that are fastest on the device: a GPU wants many threads with small tiles, and a CPU few with wide ones.
+#include "kernels/matmul/layout.h"
+
+#ifndef THREADS_X
+#define THREADS_X 16
+#define THREADS_Y 16
+#define ROWS 4  // of C, for each thread
+#define COLUMNS 4
+#define DEPTH 16
+#define UNROLL 4
+#endif
+
+#define HEIGHT (THREADS_Y * ROWS)
+#define WIDTH (THREADS_X * COLUMNS)
+
+// The idea: no sizes are best everywhere, so measure. It is register tiling, with a thread's results side by
+// side.
+KERNEL void matmul_tunable(GLOBAL float* __restrict__ c, GLOBAL const float* __restrict__ a,
+                           GLOBAL const float* __restrict__ b, struct MatmulShape shape, unsigned first) {
+  __shared__ float tile_a[DEPTH][HEIGHT + 4];
+  __shared__ float tile_b[DEPTH][WIDTH];
+  const unsigned id = threadIdx.y * THREADS_X + threadIdx.x;
+  const unsigned top = (first + blockIdx.y) * HEIGHT;
+  const unsigned left = blockIdx.x * WIDTH;
+  float sums[ROWS][COLUMNS] = {{0}};
+  for (unsigned k = 0; k < shape.k; k += DEPTH) {
+    for (unsigned i = id; i < HEIGHT * DEPTH; i += THREADS_X * THREADS_Y) {
+      const unsigned row = top + i / DEPTH;
+      tile_a[i % DEPTH][i / DEPTH] = row < shape.m && k + i % DEPTH < shape.k ? a[row * shape.k + k + i % DEPTH] : 0.0F;
+    }
+    for (unsigned i = id; i < DEPTH * WIDTH; i += THREADS_X * THREADS_Y) {
+      const unsigned row = k + i / WIDTH;
+      tile_b[i / WIDTH][i % WIDTH] = row < shape.k && left + i % WIDTH < shape.n ? b[row * shape.n + left + i % WIDTH] : 0.0F;
+    }
+    __syncthreads();
+#pragma unroll 1
+    for (unsigned run = 0; run < DEPTH; run += UNROLL) {
+#pragma unroll
+      for (unsigned step = 0; step < UNROLL; ++step) {
+#pragma unroll
+        for (unsigned i = 0; i < ROWS; ++i) {
+          const float factor = tile_a[run + step][threadIdx.y * ROWS + i];
+#pragma unroll
+          for (unsigned j = 0; j < COLUMNS; ++j) sums[i][j] += factor * tile_b[run + step][threadIdx.x * COLUMNS + j];
+        }
+      }
+    }
+    __syncthreads();
+  }
+#pragma unroll
+  for (unsigned i = 0; i < ROWS; ++i) {
+    const unsigned row = top + threadIdx.y * ROWS + i;
+    const unsigned column = left + threadIdx.x * COLUMNS;
+#pragma unroll
+    for (unsigned j = 0; j < COLUMNS; ++j) {
+      if (row < shape.m && column + j < shape.n) c[row * shape.n + column + j] = sums[i][j];
+    }
+  }
+}
