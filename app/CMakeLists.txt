@@ -87,6 +87,12 @@ foreach(target hatviz_cli hatviz_headless hatviz_window)
   target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
 endforeach()
 
+if(HATVIZ_SANITIZE)
+  foreach(target hatviz_cli hatviz_examples hatviz_headless hatviz_io hatviz_window)
+    target_compile_options(${target} PRIVATE -Og)
+  endforeach()
+endif()
+
 add_executable(hatviz main.cpp proof/doctor.cpp proof/round_trip.cpp proof/selftest.cpp proof/tune.cpp)
 target_compile_options(hatviz PRIVATE $<$<CONFIG:Release>:-O1>)
 target_link_libraries(hatviz PRIVATE hatviz_headless hatviz_window)

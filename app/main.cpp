@@ -42,6 +42,9 @@ void go_to_landmark(Options& options) {
   if (!goal.params) throw InputError(goal.message);
   fmt::print(options.console(), "{}\n", goal.message);
   options.params = *goal.params;
+  for (const auto& [name, text] : options.flags) {
+    if (name == "max-iter") options.params.set(name, text);
+  }
   options.view_is_given = true;
 }
 
@@ -74,14 +77,14 @@ int run_command(const Options& options) {
     case Command::bench:
       return run_benchmarks(options);
     case Command::compare:
- return compare_benchmarks(options);
- case Command::doctor:
- return run_doctor(options);
- case Command::selftest:
- return run_selftest(options);
- case Command::tune:
- return run_tune(options);
- case Command::compile:
+      return compare_benchmarks(options);
+    case Command::doctor:
+      return run_doctor(options);
+    case Command::selftest:
+      return run_selftest(options);
+    case Command::tune:
+      return run_tune(options);
+    case Command::compile:
       return compile_code(options);
     case Command::help:
       return print_help(options);
@@ -98,10 +101,12 @@ int run(const std::vector<std::string>& arguments) {
   opencl::prepare_for_pocl();
   if (options.trace.empty()) return run_command(options);
   require_writable(options.trace);
-  std::vector<fs::path> others{options.input, options.output, options.json, options.csv, options.html, options.save};
+  std::vector<fs::path> others{options.input, options.output, options.json,
+                               options.csv,   options.html,   options.save};
   others.insert(others.end(), options.photos.begin(), options.photos.end());
   for (const Parameter& parameter : options.example->parameters) {
-    if (parameter.kind == Parameter::Kind::text) others.emplace_back(options.params.get<std::string>(parameter.name));
+    if (parameter.kind == Parameter::Kind::text)
+      others.emplace_back(options.params.get<std::string>(parameter.name));
   }
   for (const fs::path& other : others) {
     if (same_file(options.trace, other)) throw InputError("--trace names an input, or another output");

@@ -1,5 +1,4 @@
-# hatviz_kernel_module(TARGET NAME SOURCE [DEFINES A=B...] [FP64] [CONTRACTION_OFF] [FLUSH_SUBNORMALS] [CUDA_ONLY]
-#                      [MOST_REGISTERS N])
+# hatviz_kernel_module(TARGET NAME SOURCE [DEFINES A=B...] [FP64] [CONTRACTION_OFF] [FLUSH_SUBNORMALS] [CUDA_ONLY])
 #
 # Compiles one .cu file as a fatbin, as host code and as text for OpenCL, and gives the target
 # const Module& hatviz::modules::NAME() in "modules/NAME.hpp". See docs/dialect.md.
@@ -27,7 +26,7 @@ function(hatviz_part_of target part)
 endfunction()
 
 function(hatviz_kernel_module target name source)
-  cmake_parse_arguments(PARSE_ARGV 3 ARG "FP64;CONTRACTION_OFF;FLUSH_SUBNORMALS;CUDA_ONLY" "MOST_REGISTERS" "DEFINES")
+  cmake_parse_arguments(PARSE_ARGV 3 ARG "FP64;CONTRACTION_OFF;FLUSH_SUBNORMALS;CUDA_ONLY" "" "DEFINES")
   cmake_path(ABSOLUTE_PATH source)
   set(stem "${HATVIZ_GENERATED}/modules/${name}")
 
@@ -70,9 +69,6 @@ function(hatviz_kernel_module target name source)
   endif()
   if(ARG_FLUSH_SUBNORMALS)
     list(APPEND nvcc_flags --ftz=true)
-  endif()
-  if(ARG_MOST_REGISTERS)
-    list(APPEND nvcc_flags --maxrregcount=${ARG_MOST_REGISTERS})
   endif()
 
   set(fatbin "${HATVIZ_GENERATED}/modules/no.fatbin")

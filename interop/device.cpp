@@ -80,7 +80,8 @@ void Device::launch_packed(const Kernel& kernel, const Geometry& geometry,
   if (geometry.grid.volume() == 0) return;
   if (kernel.entry->function == nullptr) prepare(*kernel.module);
   announce(kernel.entry->name, geometry);
-  if (auto& [entry, occupied] = footprints_[kernel.entry->name]; std::exchange(entry, kernel.entry) != kernel.entry)
+  if (auto& [entry, occupied] = footprints_[kernel.entry->name];
+      std::exchange(entry, kernel.entry) != kernel.entry)
     occupied = footprint(kernel, geometry.block);
   enqueue(kernel, geometry, values);
 }
@@ -108,14 +109,17 @@ void Device::announce(std::string_view name, const Geometry& geometry) {
 
 void Device::record(std::string_view name, const Geometry& geometry, double ms) {
   const auto known = footprints_.find(name);
-  activity_.add(LaunchSummary{std::string(name), geometry, 1, ms, ms, known != footprints_.end() ? known->second.second : Footprint()});
+  activity_.add(LaunchSummary{std::string(name), geometry, 1, ms, ms,
+                              known != footprints_.end() ? known->second.second : Footprint()});
   if (!timeline::is_on()) return;
   // A device times only a launch's length. It began when it was made, or when the one before it ended.
-  const double start_ms = std::max(busy_until_ms_, queued_ms_.empty() ? timeline::now_ms() - ms : queued_ms_.front());
+  const double start_ms =
+      std::max(busy_until_ms_, queued_ms_.empty() ? timeline::now_ms() - ms : queued_ms_.front());
   if (!queued_ms_.empty()) queued_ms_.pop_front();
   busy_until_ms_ = start_ms + ms;
   timeline::add({timeline::Track::launches, std::string(name), start_ms, ms,
-                 fmt::format("{}, grid {}, block {}", info_.backend, to_string(geometry.grid), to_string(geometry.block))});
+                 fmt::format("{}, grid {}, block {}", info_.backend, to_string(geometry.grid),
+                             to_string(geometry.block))});
 }
 
 Activity Device::take_activity() {
@@ -138,7 +142,8 @@ Timed time_on(Device& device, const std::function<void()>& work) {
   work();
   const double wall_ms = watch.elapsed_ms();
   Activity activity = device.take_activity();
-  return {device.info().is_gpu && !activity.launches.empty() ? activity.kernel_ms() : wall_ms, std::move(activity)};
+  return {device.info().is_gpu && !activity.launches.empty() ? activity.kernel_ms() : wall_ms,
+          std::move(activity)};
 }
 
 }  // namespace hatviz

@@ -46,15 +46,18 @@ constexpr char kReturned = '.';
 /// A process that is stuck in a driver may not even die, so this gives up after a moment.
 int reap(pid_t child) {
   int status = 0;
-  for (const Stopwatch watch; waitpid(child, &status, WNOHANG) == 0 && watch.elapsed_ms() < 2000;) usleep(2000);
+  for (const Stopwatch watch; waitpid(child, &status, WNOHANG) == 0 && watch.elapsed_ms() < 2000;)
+    usleep(2000);
   return status;
 }
 
 }  // namespace
 
-Supervised supervise(const std::function<void(const Listener&)>& work, const Listener& hear, double patience_s) {
+Supervised supervise(const std::function<void(const Listener&)>& work, const Listener& hear,
+                     double patience_s) {
   std::array<int, 2> ends{};
-  if (pipe2(ends.data(), O_CLOEXEC) != 0) throw BackendError(fmt::format("cannot make a pipe: {}", std::strerror(errno)));
+  if (pipe2(ends.data(), O_CLOEXEC) != 0)
+    throw BackendError(fmt::format("cannot make a pipe: {}", std::strerror(errno)));
   const FileDescriptor reader(ends[0]);
   FileDescriptor writer(ends[1]);
   std::fflush(nullptr);

@@ -14,8 +14,8 @@ struct Supervised {
   bool has_hung = false;
 };
 
-/// Forks, so the caller has one thread and has loaded no driver. The child is killed once it has said nothing for
-/// `patience_s`. What it prints goes to standard error.
+/// Forks, so the caller has one thread and has loaded no driver. The child is killed once it has said nothing
+/// for `patience_s`. What it prints goes to standard error.
 Supervised supervise(const std::function<void(const Listener& say)>& work, const Listener& hear,
                      double patience_s);
 

@@ -7,11 +7,12 @@ add_executable(hatviz_tests
   support/files_test.cpp support/thread_pool_test.cpp app/window/engine_test.cpp app/window/window_life_test.cpp)
 if(NOT HATVIZ_SANITIZE STREQUAL thread)
   target_sources(hatviz_tests PRIVATE
-    support/text_test.cpp
+    support/supervise_test.cpp support/text_test.cpp
     interop/backends_test.cpp interop/dialect_test.cpp interop/pixel_buffer_test.cpp
     kernels/compute_test.cpp kernels/deep_test.cpp kernels/detect_test.cpp kernels/mandel_test.cpp kernels/nbody_test.cpp
     shaders/playback_test.cpp shaders/source_test.cpp
-    app/cli/arguments_test.cpp app/cli/ladder_test.cpp app/cli/program_test.cpp app/examples/array_file_test.cpp
+    app/cli/arguments_test.cpp app/cli/ladder_test.cpp app/cli/program_test.cpp app/cli/proof_test.cpp
+    app/examples/array_file_test.cpp
     app/examples/decimal_test.cpp app/examples/detect_test.cpp app/examples/location_test.cpp app/examples/mandel_test.cpp
     app/examples/nbody_files_test.cpp app/examples/nbody_test.cpp app/examples/shaders_test.cpp
     app/io/formats_test.cpp app/io/stored_state_test.cpp
@@ -24,7 +25,8 @@ target_link_libraries(hatviz_tests PRIVATE
 # The work is in the libraries, and each of these halves the build.
 set(quick_to_compile -O0 -fno-sanitize=address,undefined)
 target_compile_options(hatviz_tests PRIVATE ${quick_to_compile})
-target_compile_definitions(hatviz_tests PRIVATE HATVIZ_PROGRAM="$<TARGET_FILE:hatviz>" HATVIZ_SANITIZED=$<BOOL:${HATVIZ_SANITIZE}>)
+string(LENGTH "${HATVIZ_SANITIZE}" sanitized)
+target_compile_definitions(hatviz_tests PRIVATE HATVIZ_PROGRAM="$<TARGET_FILE:hatviz>" HATVIZ_SANITIZED=$<BOOL:${sanitized}> HATVIZ_TOOLS="${PROJECT_SOURCE_DIR}/tools")
 set_source_files_properties(kit/virtual_display.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)  # Xlib's macros
 add_dependencies(hatviz_tests hatviz)
 hatviz_kernel_module(hatviz_tests dialect_specimens interop/dialect_specimens.cu)

@@ -109,11 +109,10 @@ bool takes_several(Command command) {
 }
 
 void apply_positional(Options& options, const std::string& word) {
-  static const std::map<std::string, Command, std::less<>> commands{{"list", Command::list},
-                                                                    {"devices", Command::devices},
-                                                                    {"bench", Command::bench},
-                                                                    {"compare", Command::compare}, {"doctor", Command::doctor}, {"selftest", Command::selftest}, {"tune", Command::tune}, {"compile", Command::compile},
-                                                                    {"help", Command::help}};
+  static const std::map<std::string, Command, std::less<>> commands{
+      {"list", Command::list},       {"devices", Command::devices}, {"bench", Command::bench},
+      {"compare", Command::compare}, {"doctor", Command::doctor},   {"selftest", Command::selftest},
+      {"tune", Command::tune},       {"compile", Command::compile}, {"help", Command::help}};
   std::error_code error;
   if (const auto command = commands.find(word);
       command != commands.end() && options.command == Command::run) {
@@ -126,8 +125,10 @@ void apply_positional(Options& options, const std::string& word) {
     }
   } else if (options.command == Command::compare) {
     options.photos.emplace_back(word);
-  } else if (const ExampleInfo* next = find_example(word); next != nullptr && options.example_is_named && takes_several(options.command)) {
-    if (std::count(options.named_examples.begin(), options.named_examples.end(), next) == 0) options.named_examples.push_back(next);
+  } else if (const ExampleInfo* next = find_example(word);
+             next != nullptr && options.example_is_named && takes_several(options.command)) {
+    if (std::count(options.named_examples.begin(), options.named_examples.end(), next) == 0)
+      options.named_examples.push_back(next);
   } else if (word == "headless") {
     options.headless = true;
   } else if (const ExampleInfo* example = find_example(word);
@@ -201,7 +202,8 @@ Options parse_arguments(const std::vector<std::string>& arguments, std::string_v
   options.example = examples().front();
   for (const std::string& word : words.positional) apply_positional(options, word);
   options.params = Params(options.example->parameters);
-  Assignments values = options.photos.empty() || options.command == Command::compare ? Assignments() : open_input(options);
+  Assignments values =
+      options.photos.empty() || options.command == Command::compare ? Assignments() : open_input(options);
   options.view_is_given &= options.photos.empty();  // bench takes a photo
   apply_hat(options, hat);
   if (options.params.find("size") == nullptr && words.values.contains("size") &&
@@ -234,7 +236,8 @@ Options parse_arguments(const std::vector<std::string>& arguments, std::string_v
   if (options.command == Command::bench && options.view_is_given) {
     throw InputError("bench measures a fixed problem. To time your own, use --headless with --iterations");
   }
-  if ((options.command == Command::selftest || options.command == Command::tune) && (options.view_is_given || !options.photos.empty()))
+  if ((options.command == Command::selftest || options.command == Command::tune) &&
+      (options.view_is_given || !options.photos.empty()))
     throw InputError("selftest and tune use fixed problems, and take no file or parameter");
   if (!options.html.empty() && options.command != Command::bench) throw InputError("--html is for bench");
   if (!options.trace.empty() && options.command != Command::run && options.command != Command::bench)
@@ -254,6 +257,7 @@ Options parse_arguments(const std::vector<std::string>& arguments, std::string_v
     throw InputError(
         fmt::format("these options would leave '{}' unused. Give the file or them", options.input.string()));
   }
+  options.flags = values;
   options.device.work = options.example->work_for(options.params);
   options.example->find_kernel(options.kernel);
   options.example->validate(options.scene());

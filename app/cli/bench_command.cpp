@@ -35,12 +35,15 @@ void print(std::FILE* out, const Benchmark& result) {
 
 void print_kernels(std::FILE* out, const Json& kernels) {
   if (kernels.empty()) return;
-  fmt::print(out, "Each kernel on {}, at {}\n\n", kernels[0]["backend"].get<std::string>(), kernels[0]["problem"].get<std::string>());
+  fmt::print(out, "Each kernel on {}, at {}\n\n", kernels[0]["backend"].get<std::string>(),
+             kernels[0]["problem"].get<std::string>());
   for (const Json& row : kernels) {
-    fmt::print(out, "  {:<40} {:>12} {:>10.2f} {:<9} median {:+.0f}%, worst {:+.0f}%{}\n", row["kernel"].get<std::string>(), format_ms(row["best_ms"]),
+    fmt::print(out, "  {:<40} {:>12} {:>10.2f} {:<9} median {:+.0f}%, worst {:+.0f}%{}\n",
+               row["kernel"].get<std::string>(), format_ms(row["best_ms"]),
                row["throughput"]["value"].get<double>(), row["throughput"]["unit"].get<std::string>(),
                100 * (row["median_ms"].get<double>() / row["best_ms"].get<double>() - 1),
-               100 * (row["max_ms"].get<double>() / row["best_ms"].get<double>() - 1), row["emulated"] == true ? " (not a GPU figure)" : "");
+               100 * (row["max_ms"].get<double>() / row["best_ms"].get<double>() - 1),
+               row["emulated"] == true ? " (not a GPU figure)" : "");
   }
   fmt::print(out, "\n");
 }
@@ -75,7 +78,8 @@ int run_benchmarks(const Options& options) {
   if (!options.html.empty()) require_writable(options.html);
   if (same_file(options.html, options.json)) throw InputError("--html and --json name the same file");
   for (const fs::path& input : options.photos) {
-    if (same_file(options.html, input) || same_file(options.json, input)) throw InputError("an output would replace the input");
+    if (same_file(options.html, input) || same_file(options.json, input))
+      throw InputError("an output would replace the input");
   }
   BenchmarkRequest request{options.device};
   request.rounds = options.iterations.value_or(request.rounds);
@@ -85,12 +89,14 @@ int run_benchmarks(const Options& options) {
     request.device.work = work;
     return open_device(request.device).device;
   };
-  const std::shared_ptr<Device> device = open_for(options.device.backend == "gl" ? Work::glsl : Work::built_in_kernels);
+  const std::shared_ptr<Device> device =
+      open_for(options.device.backend == "gl" ? Work::glsl : Work::built_in_kernels);
   const Roofs roofs = measure_roofs(*device);
   fmt::print(out, "{} {}\n", device->info().backend, describe(device->info()));
   if (roofs.gb_per_s > 0) {
-    fmt::print(out, "Peaks: {} GFLOP/s in float, {} in double, {} GB/s{}\n", format_rate(roofs.float_gflops), format_rate(roofs.double_gflops),
-               format_rate(roofs.gb_per_s), device->info().emulated ? " (not GPU figures)" : "");
+    fmt::print(out, "Peaks: {} GFLOP/s in float, {} in double, {} GB/s{}\n", format_rate(roofs.float_gflops),
+               format_rate(roofs.double_gflops), format_rate(roofs.gb_per_s),
+               device->info().emulated ? " (not GPU figures)" : "");
   }
 
   Json results = Json::array();
@@ -108,7 +114,9 @@ int run_benchmarks(const Options& options) {
     }
     fmt::print(out, "\nMeasuring {}...\n", example->name);
     std::fflush(out);
-    const Json kernels = request.files.empty() ? time_kernels(*example, *own, options.iterations.value_or(kKernelRounds)) : Json::array();
+    const Json kernels = request.files.empty()
+                             ? time_kernels(*example, *own, options.iterations.value_or(kKernelRounds))
+                             : Json::array();
     print_kernels(out, kernels);
     request.device.work = work;
     const Benchmark result = example->benchmark(request);
@@ -117,10 +125,21 @@ int run_benchmarks(const Options& options) {
     correct &= result.results_correct;
   }
   const DeviceInfo& info = device->info();
-  const Json report{{"schema", 1}, {"version", program_version()}, {"commit", program_commit()},
-                    {"hardware", {{"backend", info.backend}, {"device", info.name}, {"driver", info.driver}, {"units", info.units},
-                                  {"memory_bytes", info.memory_bytes}, {"emulated", info.emulated}, {"processor", processor_name()}}},
-                    {"peaks", {{"float_gflops", roofs.float_gflops}, {"double_gflops", roofs.double_gflops}, {"gb_per_s", roofs.gb_per_s}}},
+  const Json report{{"schema", 1},
+                    {"version", program_version()},
+                    {"commit", program_commit()},
+                    {"hardware",
+                     {{"backend", info.backend},
+                      {"device", info.name},
+                      {"driver", info.driver},
+                      {"units", info.units},
+                      {"memory_bytes", info.memory_bytes},
+                      {"emulated", info.emulated},
+                      {"processor", processor_name()}}},
+                    {"peaks",
+                     {{"float_gflops", roofs.float_gflops},
+                      {"double_gflops", roofs.double_gflops},
+                      {"gb_per_s", roofs.gb_per_s}}},
                     {"benchmarks", results}};
   write_json(options, print_json(report));
   if (!options.html.empty()) write_file(options.html, bench_page(report));

@@ -24,7 +24,8 @@ struct BenchFile {
   double peak = 0;
 
   const KernelTime* find(const std::string& name) const {
-    const auto found = std::find_if(kernels.begin(), kernels.end(), [&](const KernelTime& kernel) { return kernel.name == name; });
+    const auto found = std::find_if(kernels.begin(), kernels.end(),
+                                    [&](const KernelTime& kernel) { return kernel.name == name; });
     return found != kernels.end() ? &*found : nullptr;
   }
 };
@@ -51,13 +52,16 @@ void read_benchmark(const Json& benchmark, BenchFile& file) {
   const Json* kernels = find_member(benchmark, "kernels");
   for (const Json& row : kernels != nullptr ? *kernels : Json::array()) {
     const double best_ms = positive(member_of(row, "best_ms"), "best_ms");
-    file.kernels.push_back({fmt::format("{} {} on {}", example, text_in(row, "kernel"), text_in(row, "backend")), text_in(row, "problem"),
-                            text_in(row, "device"), best_ms, std::max(0.0, positive(member_of(row, "median_ms"), "median_ms") / best_ms - 1)});
+    file.kernels.push_back(
+        {fmt::format("{} {} on {}", example, text_in(row, "kernel"), text_in(row, "backend")),
+         text_in(row, "problem"), text_in(row, "device"), best_ms,
+         std::max(0.0, positive(member_of(row, "median_ms"), "median_ms") / best_ms - 1)});
   }
   if (kernels != nullptr && !kernels->empty()) return;
   for (const Json& row : member_of(benchmark, "timings")) {
     if (member_of(row, "best_ms").is_null()) continue;
-    file.kernels.push_back({example + " " + text_in(row, "name"), "", text_in(row, "device"), positive(member_of(row, "best_ms"), "best_ms"), 0});
+    file.kernels.push_back({example + " " + text_in(row, "name"), "", text_in(row, "device"),
+                            positive(member_of(row, "best_ms"), "best_ms"), 0});
   }
 }
 
@@ -66,10 +70,12 @@ BenchFile load_bench_file(const fs::path& path) {
   try {
     const Json report = parse_json_object(bytes);
     if (text_in(report, "schema") != "1")
-      throw InputError(fmt::format("its schema is {}, and this hatviz reads 1. Update hatviz", text_in(report, "schema")));
+      throw InputError(
+          fmt::format("its schema is {}, and this hatviz reads 1. Update hatviz", text_in(report, "schema")));
     BenchFile file;
     for (const Json& benchmark : member_of(report, "benchmarks")) read_benchmark(benchmark, file);
-    if (const Json* peaks = find_member(report, "peaks")) file.peak = parse_real(text_in(*peaks, "float_gflops")).value_or(0);
+    if (const Json* peaks = find_member(report, "peaks"))
+      file.peak = parse_real(text_in(*peaks, "float_gflops")).value_or(0);
     return file;
   } catch (const InputError& error) {
     throw InputError(fmt::format("cannot read the benchmark '{}': {}", path.string(), error.what()));
@@ -88,7 +94,8 @@ std::string markdown_text(std::string_view text) {
 }  // namespace
 
 int compare_benchmarks(const Options& options) {
-  if (options.photos.size() != 2) throw InputError("compare takes two files that 'hatviz bench --json' wrote: the old, then the new");
+  if (options.photos.size() != 2)
+    throw InputError("compare takes two files that 'hatviz bench --json' wrote: the old, then the new");
   require_json_writable(options);
   for (const fs::path& input : options.photos) {
     if (same_file(input, options.json)) throw InputError("--json would replace the input");
@@ -98,9 +105,12 @@ int compare_benchmarks(const Options& options) {
   std::FILE* out = options.console();
   const auto print_row = [&](const std::array<std::string, 6>& cells) {
     if (options.is_markdown) {
-      fmt::print(out, "| {} | {} | {} | {} | {} | {} |\n", markdown_text(cells[0]), cells[1], cells[2], cells[3], cells[4], cells[5]);
+      fmt::print(out, "| {} | {} | {} | {} | {} | {} |\n", markdown_text(cells[0]), cells[1], cells[2],
+                 cells[3], cells[4], cells[5]);
     } else {
-      fmt::print(out, "{}\n", trim(fmt::format("{:<44} {:>10} {:>10} {:>8} {:>6}  {}", cells[0], cells[1], cells[2], cells[3], cells[4], cells[5])));
+      fmt::print(out, "{}\n",
+                 trim(fmt::format("{:<44} {:>10} {:>10} {:>8} {:>6}  {}", cells[0], cells[1], cells[2],
+                                  cells[3], cells[4], cells[5])));
     }
   };
   print_row({"kernel", "old", "new", "change", "noise", "verdict"});
@@ -111,34 +121,49 @@ int compare_benchmarks(const Options& options) {
   int slower = 0;
   for (const KernelTime& old : before.kernels) {
     const KernelTime* now = after.find(old.name);
-    if (now != nullptr && now->device != old.device) warnings.insert(fmt::format("the devices differ: {} and {}", old.device, now->device));
+    if (now != nullptr && now->device != old.device)
+      warnings.insert(fmt::format("the devices differ: {} and {}", old.device, now->device));
     if (now == nullptr || now->problem != old.problem) {
-      print_row({old.name, format_ms(old.best_ms), "", "", "", now == nullptr ? "only in the old" : "another problem"});
+      print_row({old.name, format_ms(old.best_ms), "", "", "",
+                 now == nullptr ? "only in the old" : "another problem"});
       continue;
     }
     // The FMA loop is the same code in any build, so its change is the machine's.
-    const double drift = now->device == old.device && before.peak > 0 && after.peak > 0 ? std::abs(before.peak / after.peak - 1) : 0;
+    const double drift = now->device == old.device && before.peak > 0 && after.peak > 0
+                             ? std::abs(before.peak / after.peak - 1)
+                             : 0;
     const double noise = std::max({old.noise, now->noise, drift});
     const double ratio = now->best_ms / old.best_ms;
     const double bar = 1 + std::max(options.threshold_percent / 100, noise);
     const char* verdict = ratio > bar ? "SLOWER" : 1 / ratio > bar ? "faster" : "";
     slower += ratio > bar ? 1 : 0;
-    print_row({old.name, format_ms(old.best_ms), format_ms(now->best_ms), fmt::format("{:+.1f}%", 100 * (ratio - 1)), fmt::format("{:.0f}%", 100 * noise), verdict});
-    rows.push_back({{"name", old.name}, {"old_ms", old.best_ms}, {"new_ms", now->best_ms}, {"change", ratio - 1}, {"noise", noise}, {"slower", ratio > bar}});
+    print_row({old.name, format_ms(old.best_ms), format_ms(now->best_ms),
+               fmt::format("{:+.1f}%", 100 * (ratio - 1)), fmt::format("{:.0f}%", 100 * noise), verdict});
+    rows.push_back({{"name", old.name},
+                    {"old_ms", old.best_ms},
+                    {"new_ms", now->best_ms},
+                    {"change", ratio - 1},
+                    {"noise", noise},
+                    {"slower", ratio > bar}});
   }
   for (const KernelTime& now : after.kernels) {
-    if (before.find(now.name) == nullptr) print_row({now.name, "", format_ms(now.best_ms), "", "", "only in the new"});
+    if (before.find(now.name) == nullptr)
+      print_row({now.name, "", format_ms(now.best_ms), "", "", "only in the new"});
   }
-  if (rows.empty() && !before.kernels.empty() && !after.kernels.empty() && before.kernels[0].device != after.kernels[0].device)
-    warnings.insert(fmt::format("the devices differ: {} and {}", before.kernels[0].device, after.kernels[0].device));
+  if (rows.empty() && !before.kernels.empty() && !after.kernels.empty() &&
+      before.kernels[0].device != after.kernels[0].device)
+    warnings.insert(
+        fmt::format("the devices differ: {} and {}", before.kernels[0].device, after.kernels[0].device));
   if (rows.empty()) warnings.insert("the two files have no kernel in common");
-  fmt::print(out, "\n{} of {} kernels are slower by more than both {:g}% and the noise.\n", slower, rows.size(), options.threshold_percent);
+  fmt::print(out, "\n{} of {} kernels are slower by more than both {:g}% and the noise.\n", slower,
+             rows.size(), options.threshold_percent);
   std::fflush(out);
   for (const std::string& warning : warnings) {
     warn(warning);
     if (options.is_markdown) fmt::print(out, "\n**Warning:** {}.\n", markdown_text(warning));
   }
-  write_json(options, print_json({{"schema", 1}, {"slower", slower}, {"kernels", rows}, {"warnings", warnings}}));
+  write_json(options,
+             print_json({{"schema", 1}, {"slower", slower}, {"kernels", rows}, {"warnings", warnings}}));
   return slower > 0 ? kExitCheckFailed : kExitDone;
 }
 

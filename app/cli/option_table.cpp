@@ -42,7 +42,8 @@ PresentChoice parse_present(Text text) {
 }
 
 bool parse_format(Text text) {
-  if (to_lower(text) != "text" && to_lower(text) != "markdown") throw InputError(describe_unknown("--format", text, {"text", "markdown"}));
+  if (to_lower(text) != "text" && to_lower(text) != "markdown")
+    throw InputError(describe_unknown("--format", text, {"text", "markdown"}));
   return to_lower(text) == "markdown";
 }
 

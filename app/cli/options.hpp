@@ -12,7 +12,20 @@
 
 namespace hatviz {
 
-enum class Command { run, list, devices, bench, compare, doctor, selftest, tune, compile, help, hat_help, version };
+enum class Command {
+  run,
+  list,
+  devices,
+  bench,
+  compare,
+  doctor,
+  selftest,
+  tune,
+  compile,
+  help,
+  hat_help,
+  version
+};
 
 constexpr Size kDefaultResolution{1280, 720};
 
@@ -24,6 +37,7 @@ struct Options {
   bool example_is_named = false;
   std::vector<const ExampleInfo*> named_examples;  ///< for the commands that take several
   Params params;
+  Assignments flags;           ///< the parameters that the command line set
   bool view_is_given = false;  ///< by a file or a flag, so the window must not restore its own
 
   DeviceRequest device;
@@ -62,7 +76,9 @@ struct Options {
   bool verbose = false;
   bool profile = false;
 
-  std::span<const ExampleInfo* const> chosen_examples() const { return named_examples.empty() ? examples() : std::span(named_examples); }
+  std::span<const ExampleInfo* const> chosen_examples() const {
+    return named_examples.empty() ? examples() : std::span(named_examples);
+  }
   int runs() const { return iterations.value_or(std::max(example->default_runs, 1)); }
   bool runs_all_kernels() const { return to_lower(kernel) == "all"; }
   /// A compute example that is named runs there, unless --window is given.

@@ -35,7 +35,8 @@ const KernelVariant& ExampleInfo::fastest_kernel(const DeviceInfo& device) const
   return kernels.front();
 }
 
-const KernelVariant& ExampleInfo::choose_kernel(std::string_view kernel_name, const DeviceInfo& device) const {
+const KernelVariant& ExampleInfo::choose_kernel(std::string_view kernel_name,
+                                                const DeviceInfo& device) const {
   const KernelVariant* named = find_kernel(kernel_name);
   if (named == nullptr && tuned_kernel != nullptr) named = tuned_kernel(*this, device);
   if (named == nullptr) return fastest_kernel(device);

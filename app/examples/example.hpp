@@ -217,7 +217,8 @@ struct ExampleInfo {
   const KernelVariant* find_kernel(std::string_view kernel_name) const;
   /// The last in full precision that the device runs.
   const KernelVariant& fastest_kernel(const DeviceInfo& device) const;
-  /// The named one, or else the tuned one, or else the fastest. Throws BackendError if the device cannot run the named one.
+  /// The named one, or else the tuned one, or else the fastest. Throws BackendError if the device cannot run
+  /// the named one.
   const KernelVariant& choose_kernel(std::string_view kernel_name, const DeviceInfo& device) const;
 };
 

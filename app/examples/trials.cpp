@@ -10,10 +10,15 @@ namespace hatviz {
 
 std::vector<Trial> awkward_trials(const ExampleInfo& example) {
   const auto at_branch = [](const char* zoom, const char* mantissa) {
-    return Trial{{{"re", "0"}, {"im", "1"}, {"zoom", zoom}, {"samples", "1"}, {"mantissa", mantissa}}, {10, 6}};
+    return Trial{{{"re", "0"}, {"im", "1"}, {"zoom", zoom}, {"samples", "1"}, {"mantissa", mantissa}},
+                 {10, 6}};
   };
   const auto bodies = [](const char* count, const char* solver, const char* precision) {
-    return Trial{{{"preset", "plummer"}, {"size", count}, {"steps", "2"}, {"solver", solver}, {"precision", precision}}};
+    return Trial{{{"preset", "plummer"},
+                  {"size", count},
+                  {"steps", "2"},
+                  {"solver", solver},
+                  {"precision", precision}}};
   };
   // clang-format off
   const std::map<std::string_view, std::vector<Trial>> table{
@@ -59,17 +64,21 @@ Roofs measure_roofs(Device& device) {
   if (info.backend == "gl") return {};
   Roofs roofs{2e-9 * peak::measure_float_fma_rate(device)};
   if (info.has_fp64)  // a CPU's vectors hold half as many doubles
-    roofs.double_gflops = info.is_host ? roofs.float_gflops / 2 : 2e-9 * peak::measure_double_fma_rate(device);
+    roofs.double_gflops =
+        info.is_host ? roofs.float_gflops / 2 : 2e-9 * peak::measure_double_fma_rate(device);
 
-  const auto count = static_cast<unsigned>(
-      std::min<uint64_t>(info.emulated ? 1 << 16 : info.is_gpu ? 1 << 26 : 1 << 24, info.memory_bytes / 64));
+  const auto count = static_cast<unsigned>(std::min<uint64_t>(info.emulated ? 1 << 16
+                                                              : info.is_gpu ? 1 << 26
+                                                                            : 1 << 24,
+                                                              info.memory_bytes / 64));
   std::array<Buffer<float>, 3> arrays;
   for (Buffer<float>& array : arrays) {
     array = Buffer<float>(device, count, "measuring the memory");
     compute::spoil(device, array);
   }
   compute::Schedule schedule(device, INFINITY);
-  vecadd::add(schedule, vecadd::variants()[info.is_host ? 3 : 2], {count, 256}, arrays[0], arrays[1], arrays[2]);
+  vecadd::add(schedule, vecadd::variants()[info.is_host ? 3 : 2], {count, 256}, arrays[0], arrays[1],
+              arrays[2]);
   schedule.prepare();
   for (int run = 0; run < 8; ++run)
     roofs.gb_per_s = std::max(roofs.gb_per_s, 12e-6 * count / time_on(device, [&] { schedule.run(); }).ms);

@@ -1,4 +1,5 @@
-// The fixed problems on which each example's kernels are proved and timed, and the ceilings to hold them against.
+// The fixed problems on which each example's kernels are proved and timed, and the ceilings to hold them
+// against.
 #pragma once
 
 #include "app/examples/example.hpp"

@@ -62,8 +62,9 @@ class Climb {
     const auto runs = static_cast<size_t>(options_.runs());
     const bool is_bounded = options_.runs_all_kernels() && !options_.iterations;
     const auto run_once = [&] {
- const timeline::Span frame(timeline::Track::frames, "frame");
- return time_on(renderer_.device(), [&] { ladder_.run(); }); };
+      const timeline::Span frame(timeline::Track::frames, "frame");
+      return time_on(renderer_.device(), [&] { ladder_.run(); });
+    };
     Rung rung{&kernel};
     ProgressBar bar(kQuietMs, !options_.verbose && !is_bounded);
     // A warm-up that outlasts the limit on the CPU has nothing left to warm, so it counts.

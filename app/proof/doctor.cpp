@@ -33,8 +33,10 @@ void examine_system(const Options& /*options*/, const Teller& find) {
   for (const std::string& line : split(read_start("/etc/os-release", 1 << 14), '\n')) {
     if (line.starts_with("PRETTY_NAME=")) std::erase(release = line.substr(12), '"');
   }
-  find("ok", fmt::format("{}; kernel {}, {}; glibc {}", release, system.release, system.machine, gnu_get_libc_version()));
-  find("ok", fmt::format("{}, {} threads, {}", processor_name(), usable_threads(), format_bytes(total_memory_bytes())));
+  find("ok", fmt::format("{}; kernel {}, {}; glibc {}", release, system.release, system.machine,
+                         gnu_get_libc_version()));
+  find("ok", fmt::format("{}, {} threads, {}", processor_name(), usable_threads(),
+                         format_bytes(total_memory_bytes())));
   const Surroundings here = Surroundings::detect();
   const auto advise = [&](bool holds, const char* what, Surroundings only) {
     if (holds) find("note", fmt::format("{}. {}", what, interop_advice(only, "")));
@@ -43,30 +45,34 @@ void examine_system(const Options& /*options*/, const Teller& find) {
   advise(here.virtualgl, "VirtualGL is active", {.virtualgl = true});
   advise(here.forwarded_x11, "The display is forwarded", {.forwarded_x11 = true});
   if (here.container_without_graphics) {
-    find("note", "This is a container with no graphics capability. For a GPU, start it with --gpus all and "
-                 "NVIDIA_DRIVER_CAPABILITIES=all");
+    find("note",
+         "This is a container with no graphics capability. For a GPU, start it with --gpus all and "
+         "NVIDIA_DRIVER_CAPABILITIES=all");
   }
 }
 
 void examine_toolkit(const Options& /*options*/, const Teller& find) {
   const Surroundings here = Surroundings::detect();
   if (!cuda_build_problem().empty()) {
-    return find(here.nvidia_card ? "problem" : "note",
-                fmt::format("built without CUDA, because {}. {}", cuda_build_problem(), toolkit_advice(here)));
+    return find(
+        here.nvidia_card ? "problem" : "note",
+        fmt::format("built without CUDA, because {}. {}", cuda_build_problem(), toolkit_advice(here)));
   }
   find("ok", "built with " + describe_toolkit());
   try {
     compile_for_cuda({"trial", "KERNEL void trial(GLOBAL float* x) { *x = 1; }", {}}, 75);
     find("ok", describe_nvrtc() + " compiles");
   } catch (const BackendError& error) {
-    find("note", fmt::format("{}. Without it, shaders run on gl, and nothing is tuned on cuda", error.what()));
+    find("note",
+         fmt::format("{}. Without it, shaders run on gl, and nothing is tuned on cuda", error.what()));
   }
 }
 
 void examine_device(const Backend& backend, const DeviceInfo& info, const Teller& find) {
   const std::string name = fmt::format("{}: {}", info.index, info.name);
   try {
-    const std::shared_ptr<Device> device = open_device({.backend = std::string(backend.name), .index = info.index}).device;
+    const std::shared_ptr<Device> device =
+        open_device({.backend = std::string(backend.name), .index = info.index}).device;
     const ExampleInfo& example = *find_example("vecadd");
     const auto runner = example.create(*device, example.kernels.front());
     runner->configure({example.assign(Params(example.parameters), {{"size", "1000"}}), {1, 1}}, false);
@@ -98,7 +104,8 @@ const Backend& cuda_backend_of(const Options& options) {
 }
 
 void examine_cuda(const Options& options, const Teller& find) {
-  examine_backend(cuda_backend_of(options), options.device.backend == "emu" || Surroundings::detect().nvidia_card, find);
+  examine_backend(cuda_backend_of(options),
+                  options.device.backend == "emu" || Surroundings::detect().nvidia_card, find);
 }
 
 void examine_opencl(const Options& /*options*/, const Teller& find) {
@@ -118,9 +125,13 @@ void examine_context(const Options& options, const Teller& find) {
     return find("note", "interop was not tried, since CUDA has no device");
   }
   try {
-    const auto device = open_device({.backend = std::string(backend.name), .index = options.device.index}, find_display_devices()).device;
+    const auto device = open_device({.backend = std::string(backend.name), .index = options.device.index},
+                                    find_display_devices())
+                            .device;
     prove_round_trip(device);
-    find("ok", fmt::format("interop works: {} device {} wrote into an OpenGL buffer, and its pixels came back", backend.name, device->info().index));
+    find("ok",
+         fmt::format("interop works: {} device {} wrote into an OpenGL buffer, and its pixels came back",
+                     backend.name, device->info().index));
   } catch (const BackendError& error) {
     find(here.wsl ? "note" : "problem", fmt::format("interop does not work: {}", error.what()));
   }
@@ -128,11 +139,14 @@ void examine_context(const Options& options, const Teller& find) {
 
 void examine_display(const Options& options, const Teller& find) {
   const Desktop desktop;
-  if (!desktop.problem().empty()) return find("note", fmt::format("there is none: {}. --headless needs none", desktop.problem()));
+  if (!desktop.problem().empty())
+    return find("note", fmt::format("there is none: {}. --headless needs none", desktop.problem()));
   find("ok", environment("WAYLAND_DISPLAY").empty() ? "X11" : "a Wayland session");
   try {
     const DesktopWindow window(Size{64, 64}, false, false);
-    if (window.display_scale() != 1) find("note", fmt::format("its scale is {:g}, which the panels follow; --ui-scale overrides that", window.display_scale()));
+    if (window.display_scale() != 1)
+      find("note", fmt::format("its scale is {:g}, which the panels follow; --ui-scale overrides that",
+                               window.display_scale()));
     examine_context(options, find);
   } catch (const BackendError& error) {
     find("problem", error.what());
@@ -157,7 +171,8 @@ struct Topic {
 constexpr std::array kTopics{
     Topic{"system", examine_system, "Please report this"},
     Topic{"toolkit", examine_toolkit, "Reinstall the CUDA Toolkit"},
-    Topic{"cuda", examine_cuda, "Reboot, and if that does not help reinstall NVIDIA's driver; --backend cpu avoids it"},
+    Topic{"cuda", examine_cuda,
+          "Reboot, and if that does not help reinstall NVIDIA's driver; --backend cpu avoids it"},
     Topic{"opencl", examine_opencl, "Update the OpenCL driver, or remove its file from /etc/OpenCL/vendors"},
     Topic{"display", examine_display, "Update the OpenGL driver; --headless avoids it"},
     Topic{"egl", examine_offscreen, "Update the OpenGL driver; only --ui, gl and headless interop need EGL"}};
@@ -178,15 +193,23 @@ int run_doctor(const Options& options) {
     };
     const Supervised end = supervise(
         [&](const Listener& say) {
-          topic.examine(options, [&](std::string_view state, const std::string& text) { say(fmt::format("{} {}", state, text)); });
+          topic.examine(options, [&](std::string_view state, const std::string& text) {
+            say(fmt::format("{} {}", state, text));
+          });
         },
-        [&](const std::string& line) { report(line.substr(0, line.find(' ')), line.substr(line.find(' ') + 1)); },
+        [&](const std::string& line) {
+          report(line.substr(0, line.find(' ')), line.substr(line.find(' ') + 1));
+        },
         options.timeout_s.value_or(kDoctorPatienceSeconds));
     if (!end.failure.empty()) report("problem", fmt::format("the driver {}. {}", end.failure, topic.fix));
   }
-  fmt::print(out, "{}\n", problems == 0 ? "No problem was found." : fmt::format("Problems found: {}.", problems));
-  write_json(options, print_json({{"schema", 1}, {"version", program_version()}, {"commit", program_commit()},
-                                  {"problems", problems}, {"findings", findings}}));
+  fmt::print(out, "{}\n",
+             problems == 0 ? "No problem was found." : fmt::format("Problems found: {}.", problems));
+  write_json(options, print_json({{"schema", 1},
+                                  {"version", program_version()},
+                                  {"commit", program_commit()},
+                                  {"problems", problems},
+                                  {"findings", findings}}));
   return kExitDone;
 }
 

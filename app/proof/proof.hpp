@@ -11,8 +11,9 @@ int run_doctor(const Options& options);
 int run_selftest(const Options& options);
 int run_tune(const Options& options);
 
-/// Has a kernel draw into a GL buffer at several sizes, and compares what GL then holds with a plain copy. Needs a
-/// current GL context. Returns the route, which is interop where the device has it. Throws BackendError.
+/// Has a kernel draw into a GL buffer at several sizes, and compares what GL then holds with a plain copy.
+/// Needs a current GL context. Returns the route, which is interop where the device has it. Throws
+/// BackendError.
 Route prove_round_trip(const std::shared_ptr<Device>& device);
 
 }  // namespace hatviz

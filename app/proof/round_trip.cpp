@@ -8,7 +8,8 @@ namespace hatviz {
 Route prove_round_trip(const std::shared_ptr<Device>& device) {
   const ExampleInfo& example = *examples().front();
   const auto renderer = example.create(*device, example.choose_kernel("", device->info()));
-  Presenter through_gl(device, device->info().shares_gl_buffers ? PresentChoice::interop : PresentChoice::automatic, true);
+  Presenter through_gl(
+      device, device->info().shares_gl_buffers ? PresentChoice::interop : PresentChoice::automatic, true);
   Presenter plainly(device, PresentChoice::copy, false);
   const auto draw = [&](Presenter& presenter, std::unique_ptr<PixelBuffer>& buffer, Size size) {
     presenter.map(buffer, size);
@@ -24,7 +25,8 @@ Route prove_round_trip(const std::shared_ptr<Device>& device) {
     renderer->configure({example.assign(Params(example.parameters), {{"max-iter", "50"}}), size}, false);
     renderer->advance({});
     if (draw(through_gl, shared, size) != draw(plainly, copied, size))
-      throw BackendError(fmt::format("at {}, OpenGL holds other pixels than the kernel wrote. Use --present copy", to_text(size)));
+      throw BackendError(fmt::format(
+          "at {}, OpenGL holds other pixels than the kernel wrote. Use --present copy", to_text(size)));
   }
   return through_gl.route();
 }

@@ -1,5 +1,5 @@
-// hatviz selftest. A child works through one back end's numbered cases. If it dies, the next takes over after the
-// case that it was in.
+// hatviz selftest. A child works through one back end's numbered cases. If it dies, the next takes over after
+// the case that it was in.
 #include <fmt/core.h>
 
 #include "app/cli/report.hpp"
@@ -24,7 +24,8 @@ class Untried : public std::runtime_error {
 void require_backend_for(Work work, const DeviceInfo& device) {
   if (work == Work::built_in_kernels) return;
   try {  // a shader is checked against the other way of running it
-    open_device(device.backend == "gl" ? DeviceRequest{.work = Work::kernel_source} : DeviceRequest{.backend = "gl", .work = work});
+    open_device(device.backend == "gl" ? DeviceRequest{.work = Work::kernel_source}
+                                       : DeviceRequest{.backend = "gl", .work = work});
   } catch (const BackendError& error) {
     throw Untried(fmt::format("there is nothing to compare it with: {}", error.what()));
   }
@@ -32,12 +33,15 @@ void require_backend_for(Work work, const DeviceInfo& device) {
 
 bool suits(const Trial& trial, const KernelVariant& kernel, const DeviceInfo& device) {
   const auto has = [&](std::string_view name, const char* value) {
-    return std::find(trial.values.begin(), trial.values.end(), Assignments::value_type(name, value)) != trial.values.end();
+    return std::find(trial.values.begin(), trial.values.end(), Assignments::value_type(name, value)) !=
+           trial.values.end();
   };
-  return (device.has_fp64 || !has("precision", "double")) && !(kernel.is_host_code() && has("mantissa", "float"));
+  return (device.has_fp64 || !has("precision", "double")) &&
+         !(kernel.is_host_code() && has("mantissa", "float"));
 }
 
-std::string prove_kernel(const std::shared_ptr<Device>& device, const ExampleInfo& example, const KernelVariant& kernel) {
+std::string prove_kernel(const std::shared_ptr<Device>& device, const ExampleInfo& example,
+                         const KernelVariant& kernel) {
   const Work work = example.work_for(Params(example.parameters));
   if (const std::string why = obstacle_to(work, device->info().backend); !why.empty()) throw Untried(why);
   if (!kernel.runs_on(device->info())) throw Untried(std::string(kernel.obstacle_on(device->info())));
@@ -66,7 +70,8 @@ std::string prove_kernel(const std::shared_ptr<Device>& device, const ExampleInf
     }
     ++count;
   }
-  return fmt::format("{} {}", count, kernel.grade == KernelVariant::Grade::wrong ? "wrong results were caught" : "trials");
+  return fmt::format("{} {}", count,
+                     kernel.grade == KernelVariant::Grade::wrong ? "wrong results were caught" : "trials");
 }
 
 std::string prove_presenting(const std::shared_ptr<Device>& device) {
@@ -85,33 +90,50 @@ std::string prove_presenting(const std::shared_ptr<Device>& device) {
 /// The child's side.
 class CaseRunner {
  public:
-  CaseRunner(const Options& options, size_t first, const Listener& say) : options_(options), first_(first), say_(say) {}
+  CaseRunner(const Options& options, size_t first, const Listener& say)
+      : options_(options), first_(first), say_(say) {}
 
   void run(const Backend& backend) {
     std::vector<DeviceInfo> devices;
     try {
       devices = backend.list();
     } catch (const BackendError& error) {
-      return say_(Json{{"device", backend.name}, {"test", "everything"}, {"state", "skipped"}, {"detail", error.what()}, {"is_missing", true}}.dump());
+      return say_(Json{
+          {"device", backend.name},
+          {"test", "everything"},
+          {"state", "skipped"},
+          {"detail", error.what()},
+          {"is_missing",
+           true}}.dump());
     }
     if (options_.device.index >= static_cast<int>(devices.size())) {
-      return say_(Json{{"device", backend.name}, {"test", "everything"}, {"state", "skipped"}, {"detail", "it has no such device"}, {"is_missing", true}}.dump());
+      return say_(Json{
+          {"device", backend.name},
+          {"test", "everything"},
+          {"state", "skipped"},
+          {"detail", "it has no such device"},
+          {"is_missing",
+           true}}.dump());
     }
     for (const DeviceInfo& info : devices) {
       if (options_.device.index.value_or(info.index) != info.index) continue;
       device_.reset();
       for (const ExampleInfo* example : options_.chosen_examples()) {
         for (const KernelVariant& kernel : example->kernels)
-          attempt(info, fmt::format("{} {}", example->name, kernel.name), [&] { return prove_kernel(device_, *example, kernel); });
+          attempt(info, fmt::format("{} {}", example->name, kernel.name),
+                  [&] { return prove_kernel(device_, *example, kernel); });
       }
-      if (info.backend != "gl") attempt(info, "OpenGL through EGL, with resizing", [&] { return prove_presenting(device_); });
+      if (info.backend != "gl")
+        attempt(info, "OpenGL through EGL, with resizing", [&] { return prove_presenting(device_); });
     }
   }
 
  private:
   void attempt(const DeviceInfo& info, const std::string& name, const std::function<std::string()>& prove) {
     if (number_++ < first_ || is_lost_) return;
-    Json result{{"device", fmt::format("{} {}: {}", info.backend, info.index, info.name)}, {"emulated", info.emulated}, {"test", name}};
+    Json result{{"device", fmt::format("{} {}: {}", info.backend, info.index, info.name)},
+                {"emulated", info.emulated},
+                {"test", name}};
     const auto tell = [&](const char* state, const std::string& detail) {
       result["state"] = state;
       result["detail"] = detail;
@@ -152,17 +174,18 @@ class Scorer {
     for (int hangs = 0; hangs < kMostHangs;) {
       Json running;
       bool is_lost = false;
-      const Supervised end = supervise(
-          [&](const Listener& say) { CaseRunner(options_, done, say).run(backend); },
-          [&](const std::string& line) {
-            running = Json::parse(line);
-            if (running["state"] == "running") return;
-            is_lost = running.value("is_lost", false);
-            if (running.contains("is_missing") && options_.device.backend != "auto") missing = running["detail"];
-            record(std::exchange(running, {}));
-            ++done;
-          },
-          options_.timeout_s.value_or(kCasePatienceSeconds));
+      const Supervised end =
+          supervise([&](const Listener& say) { CaseRunner(options_, done, say).run(backend); },
+                    [&](const std::string& line) {
+                      running = Json::parse(line);
+                      if (running["state"] == "running") return;
+                      is_lost = running.value("is_lost", false);
+                      if (running.contains("is_missing") && options_.device.backend != "auto")
+                        missing = running["detail"];
+                      record(std::exchange(running, {}));
+                      ++done;
+                    },
+                    options_.timeout_s.value_or(kCasePatienceSeconds));
       if (end.failure.empty() && !is_lost) return;
       if (end.failure.empty()) continue;
       const bool was_in_case = running.is_object();
@@ -174,7 +197,10 @@ class Scorer {
       ++done;
       hangs += end.has_hung ? 1 : 0;
     }
-    record({{"device", backend.name}, {"test", "the rest"}, {"state", "skipped"}, {"detail", "it keeps hanging"}});
+    record({{"device", backend.name},
+            {"test", "the rest"},
+            {"state", "skipped"},
+            {"detail", "it keeps hanging"}});
   }
 
   Json results = Json::array();
@@ -190,9 +216,12 @@ class Scorer {
     if (std::exchange(last_device_, device) != device)
       fmt::print(out, "{}{}\n", device, result.value("emulated", false) ? " (emulated)" : "");
     // A kernel that was never meant for the back end is counted, and listed only on request.
-    const bool is_routine = state == "skipped" && (detail.starts_with("it is") || detail.starts_with("it needs") || detail.find(" only on ") != std::string::npos);
+    const bool is_routine =
+        state == "skipped" && (detail.starts_with("it is") || detail.starts_with("it needs") ||
+                               detail.find(" only on ") != std::string::npos);
     if (!is_routine || options_.verbose)
-      fmt::print(out, "  {:<8}{:<36} {}\n", state == "failed" ? "FAILED" : state, result["test"].get<std::string>(), detail);
+      fmt::print(out, "  {:<8}{:<36} {}\n", state == "failed" ? "FAILED" : state,
+                 result["test"].get<std::string>(), detail);
     std::fflush(out);
     ++totals[state];
     result.erase("is_lost");
@@ -214,11 +243,17 @@ int run_selftest(const Options& options) {
     if (options.device.backend == "auto" || options.device.backend == backend.name) scorer.test(backend);
   }
   std::map<std::string, int>& totals = scorer.totals;
-  fmt::print(options.console(), "{} passed, {} failed, {} skipped, in {:.0f} s{}\n", totals["passed"], totals["failed"], totals["skipped"],
-             watch.elapsed_ms() / 1e3, options.verbose ? "" : ". --verbose lists the kernels that are for other back ends");
-  write_json(options, print_json({{"schema", 1}, {"commit", program_commit()}, {"passed", totals["passed"]}, {"failed", totals["failed"]},
-                                  {"skipped", totals["skipped"]}, {"results", scorer.results}}));
-  if (!scorer.missing.empty()) throw BackendError(fmt::format("cannot use {}: {}", options.device.backend, scorer.missing));
+  fmt::print(options.console(), "{} passed, {} failed, {} skipped, in {:.0f} s{}\n", totals["passed"],
+             totals["failed"], totals["skipped"], watch.elapsed_ms() / 1e3,
+             options.verbose ? "" : ". --verbose lists the kernels that are for other back ends");
+  write_json(options, print_json({{"schema", 1},
+                                  {"commit", program_commit()},
+                                  {"passed", totals["passed"]},
+                                  {"failed", totals["failed"]},
+                                  {"skipped", totals["skipped"]},
+                                  {"results", scorer.results}}));
+  if (!scorer.missing.empty())
+    throw BackendError(fmt::format("cannot use {}: {}", options.device.backend, scorer.missing));
   return totals["failed"] == 0 ? kExitDone : kExitCheckFailed;
 }
 

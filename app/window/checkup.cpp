@@ -10,7 +10,8 @@ std::optional<std::string> Checkup::report(const std::string& backend) {
     run_in_background([shared = shared_ = std::make_shared<Shared>(), backend] {
       std::string text;
       try {
-        ChildProcess doctor({fs::read_symlink("/proc/self/exe"), "doctor", "--backend", backend}, ChildProcess::Pipe::from_it);
+        ChildProcess doctor({fs::read_symlink("/proc/self/exe"), "doctor", "--backend", backend},
+                            ChildProcess::Pipe::from_it);
         for (std::byte letter{}; doctor.read({&letter, 1});) text += static_cast<char>(letter);
         if (!doctor.finish()) text += doctor.complaint();
       } catch (const std::exception& error) {

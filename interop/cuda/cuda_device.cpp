@@ -98,7 +98,8 @@ class CudaDevice final : public Device {
   }
 
   std::unique_ptr<Program> compile(const ProgramSource& source) const override {
-    const std::string image = compile_with_nvrtc({source.name, source.text, architecture(), source.is_shader});
+    const std::string image =
+        compile_with_nvrtc({source.name, source.text, architecture(), source.is_shader});
     LoadedModule loaded = load_image(image);
     const Driver& driver = context_.enter();
     CUfunction function = nullptr;
@@ -116,15 +117,20 @@ class CudaDevice final : public Device {
     const Driver& driver = context_.enter();
     std::vector<std::string> said;
     const std::vector<emu::FatbinImage> images = emu::list_images(modules::cuda_trial().fatbin);
-    if (std::none_of(images.begin(), images.end(), [&](const auto& image) { return !image.is_ptx && image.fits(architecture()); }))
-      said.emplace_back("no cubin fits it, so the driver compiles PTX at the first start. To avoid that, build here, with a toolkit that knows it");
+    if (std::none_of(images.begin(), images.end(),
+                     [&](const auto& image) { return !image.is_ptx && image.fits(architecture()); }))
+      said.emplace_back(
+          "no cubin fits it, so the driver compiles PTX at the first start. To avoid that, build here, with "
+          "a toolkit that knows it");
     if (attribute(CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT) != 0)
       said.emplace_back("it drives a display, whose watchdog ends long kernels. hatviz keeps its own short");
     size_t free_bytes = 0;
     size_t total_bytes = 0;
     driver.call(driver.MemGetInfo, &free_bytes, &total_bytes);
     if (free_bytes < total_bytes / 8)
-      said.push_back(fmt::format("only {} of its memory is free. Close other programs, or choose another --device", format_bytes(free_bytes)));
+      said.push_back(
+          fmt::format("only {} of its memory is free. Close other programs, or choose another --device",
+                      format_bytes(free_bytes)));
     return said;
   }
 
@@ -141,7 +147,9 @@ class CudaDevice final : public Device {
     Geometry geometry{};
   };
 
-  int architecture() const { return static_cast<int>(std::lround(10 * parse_real(info().compute_capability).value_or(0))); }
+  int architecture() const {
+    return static_cast<int>(std::lround(10 * parse_real(info().compute_capability).value_or(0)));
+  }
 
   int attribute(CUdevice_attribute which) const {
     const Driver& driver = context_.enter();
@@ -153,7 +161,8 @@ class CudaDevice final : public Device {
   }
 
   CUfunction function_of(const Kernel& kernel) const {
-    return kernel.entry->function != nullptr ? static_cast<CUfunction>(kernel.entry->function) : functions_.at(kernel.entry);
+    return kernel.entry->function != nullptr ? static_cast<CUfunction>(kernel.entry->function)
+                                             : functions_.at(kernel.entry);
   }
 
   Footprint footprint(const Kernel& kernel, Dim3 block) override {
@@ -162,11 +171,16 @@ class CudaDevice final : public Device {
     int registers = 0;
     int shared_bytes = 0;
     int blocks = 0;
-    if (driver.FuncGetAttribute(&registers, CU_FUNC_ATTRIBUTE_NUM_REGS, function_of(kernel)) != CUDA_SUCCESS ||
-        driver.FuncGetAttribute(&shared_bytes, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, function_of(kernel)) != CUDA_SUCCESS ||
-        driver.OccupancyMaxActiveBlocksPerMultiprocessor(&blocks, function_of(kernel), threads, size_t{0}) != CUDA_SUCCESS)
+    if (driver.FuncGetAttribute(&registers, CU_FUNC_ATTRIBUTE_NUM_REGS, function_of(kernel)) !=
+            CUDA_SUCCESS ||
+        driver.FuncGetAttribute(&shared_bytes, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, function_of(kernel)) !=
+            CUDA_SUCCESS ||
+        driver.OccupancyMaxActiveBlocksPerMultiprocessor(&blocks, function_of(kernel), threads, size_t{0}) !=
+            CUDA_SUCCESS)
       return {};
-    return {registers, shared_bytes, 1.0 * blocks * divide_up(threads, 32) * 32 / attribute(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR)};
+    return {registers, shared_bytes,
+            1.0 * blocks * divide_up(threads, 32) * 32 /
+                attribute(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR)};
   }
 
   // From a fatbin the driver takes a cubin if one fits, and only otherwise compiles the PTX.
@@ -202,8 +216,8 @@ class CudaDevice final : public Device {
     const Range range(driver, timed.name);
     const auto& [grid, block] = geometry;
     driver.call(driver.EventRecord, timed.start.get(), stream_.get());
-    driver.call(driver.LaunchKernel, function_of(kernel), grid.x,
-                grid.y, grid.z, block.x, block.y, block.z, 0U, stream_.get(), arguments.data(), nullptr);
+    driver.call(driver.LaunchKernel, function_of(kernel), grid.x, grid.y, grid.z, block.x, block.y, block.z,
+                0U, stream_.get(), arguments.data(), nullptr);
     driver.call(driver.EventRecord, timed.stop.get(), stream_.get());
     pending_.push_back(std::move(timed));
     spare_.pop_back();

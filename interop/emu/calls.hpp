@@ -31,7 +31,8 @@ void ModuleLoadData(Call& call, CUmodule* module, const void* image);
 void ModuleUnload(Call& call, CUmodule module);
 void ModuleGetFunction(Call& call, CUfunction* function, CUmodule module, const char* name);
 void FuncGetAttribute(Call& call, int* value, CUfunction_attribute attribute, CUfunction function);
-void OccupancyMaxActiveBlocksPerMultiprocessor(Call& call, int* blocks, CUfunction function, int block_threads, size_t shared_bytes);
+void OccupancyMaxActiveBlocksPerMultiprocessor(Call& call, int* blocks, CUfunction function,
+                                               int block_threads, size_t shared_bytes);
 void LaunchKernel(Call& call, CUfunction function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
                   unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared_bytes,
                   CUstream stream, void** arguments, void** extra);

@@ -68,7 +68,8 @@ void FuncGetAttribute(Call& call, int* /*value*/, CUfunction_attribute /*attribu
   throw Failure{CUDA_ERROR_NOT_SUPPORTED};
 }
 
-void OccupancyMaxActiveBlocksPerMultiprocessor(Call& call, int* /*blocks*/, CUfunction function, int /*block_threads*/, size_t /*shared_bytes*/) {
+void OccupancyMaxActiveBlocksPerMultiprocessor(Call& call, int* /*blocks*/, CUfunction function,
+                                               int /*block_threads*/, size_t /*shared_bytes*/) {
   call->functions.at(function);
   throw Failure{CUDA_ERROR_NOT_SUPPORTED};
 }

@@ -145,12 +145,14 @@ class OpenClDevice final : public Device {
   }
 
   cl_kernel function_of(const Kernel& kernel) const {
-    return kernel.entry->function != nullptr ? static_cast<cl_kernel>(kernel.entry->function) : functions_.at(kernel.entry).get();
+    return kernel.entry->function != nullptr ? static_cast<cl_kernel>(kernel.entry->function)
+                                             : functions_.at(kernel.entry).get();
   }
 
   Footprint footprint(const Kernel& kernel, Dim3 /*block*/) override {
     cl_ulong bytes = 0;
-    const cl_int code = api().clGetKernelWorkGroupInfo(function_of(kernel), device_, CL_KERNEL_LOCAL_MEM_SIZE, sizeof bytes, &bytes, nullptr);
+    const cl_int code = api().clGetKernelWorkGroupInfo(function_of(kernel), device_, CL_KERNEL_LOCAL_MEM_SIZE,
+                                                       sizeof bytes, &bytes, nullptr);
     return code == CL_SUCCESS ? Footprint{.shared_bytes = bytes} : Footprint();
   }
 

@@ -85,8 +85,9 @@ void Schedule::add_packed(const Launch& launch, std::vector<Device::Argument> ar
   const uint64_t busy_blocks = info.is_gpu ? divide_up(info.threads_to_fill, whole.block.volume())
                                            : static_cast<uint64_t>(info.emulated ? 1 : info.units);
   const size_t per_step = parts_per_step(parts, launch.cost, divide_up(busy_blocks, blocks_per_part));
-  auto start = [&device = device_, &kernel = kernels_.emplace_back(launch.module, launch.name), whole, by_rows,
-                arguments = std::move(arguments), values = std::move(values)](size_t first, size_t count) {
+  auto start = [&device = device_, &kernel = kernels_.emplace_back(launch.module, launch.name), whole,
+                by_rows, arguments = std::move(arguments),
+                values = std::move(values)](size_t first, size_t count) {
     std::vector<Device::Argument> bound = arguments;
     for (size_t i = 0; i < values.size(); ++i) {
       if (!bound[i].is_pointer) bound[i].value = values[i].data();
@@ -119,7 +120,8 @@ void Schedule::prepare() {
       device_.prepare(*kernel.module);
       continue;
     }
-    programs_.push_back(device_.compile({kernel.entry->name, source_with(*kernel.module, knobs_), kernel.entry->parameters}));
+    programs_.push_back(
+        device_.compile({kernel.entry->name, source_with(*kernel.module, knobs_), kernel.entry->parameters}));
     kernel = programs_.back()->kernel();
   }
   for (Scratch& each : scratch_) {

@@ -24,7 +24,8 @@ class Schedule {
 
   /// A step should last about `step_ms`, which may be infinite.
   /// With knobs, its kernels are compiled again with those as macros.
-  Schedule(Device& device, double step_ms, Knobs knobs = {}) : device_(device), step_ms_(step_ms), knobs_(std::move(knobs)) {}
+  Schedule(Device& device, double step_ms, Knobs knobs = {})
+      : device_(device), step_ms_(step_ms), knobs_(std::move(knobs)) {}
   Schedule(const Schedule&) = delete;
   Schedule& operator=(const Schedule&) = delete;
 

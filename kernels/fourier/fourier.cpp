@@ -142,7 +142,8 @@ void dft(compute::Schedule& schedule, const KernelVariant& variant, Shape shape,
   const auto count = static_cast<unsigned>(shape.points());
   const double per_term = variant.name == "plain" ? 30 : variant.name == "table" ? 10 : 5;
   const compute::Schedule::Launch launch{modules::fourier_dft(), variant.function,
-                                         compute::line_of(count, schedule.knob(kDftKnobs[1])), per_term * count * shape.n};
+                                         compute::line_of(count, schedule.knob(kDftKnobs[1])),
+                                         per_term * count * shape.n};
   if (variant.name == "plain") return schedule.add(launch, out, in, shape.n, count);
   const DeviceSpan& roots = roots_of_unity(schedule, shape.n);
   if (variant.is_host_code()) return dft_simd(schedule, shape, roots, in, out);

@@ -85,12 +85,15 @@ typename In::DeepPlane Diver::plane() const {
   const double step = (view.wide_pixel_size * spacing / unit).narrow().real();
   const std::complex<double> across = view.axes.right * step;
   const std::complex<double> down = -view.axes.up * step;
-  const std::complex<double> corner = (offset_ / unit).narrow() +
-                                      across * (0.5 - view.size.width / spacing / 2) +
-                                      down * (0.5 - view.size.height / spacing / 2);
+  const std::complex<double> centre = (offset_ / unit).narrow();
+  const auto middle = [&](int pixels) {
+    return 0.5 * pixels * field_->sampling.samples_per_pixel / field_->sampling.pixels_per_sample - 0.5;
+  };
   const auto real = [](double value) { return static_cast<Real>(value); };
-  return {real(corner.real()),
-          real(corner.imag()),
+  return {real(centre.real()),
+          real(centre.imag()),
+          real(middle(view.size.width)),
+          real(middle(view.size.height)),
           real(across.real()),
           real(across.imag()),
           real(down.real()),

@@ -75,9 +75,10 @@ static inline __device__ void follow(GLOBAL unsigned* counts, GLOBAL unsigned sh
   const unsigned sample = band.first_row * band.width + slot;
   if (column >= band.width || row >= band.rows || (band.from != 0 && counts[sample] != MANDEL_UNFINISHED))
     return;
-  const REAL j = (REAL)(band.first_row + row);
-  const REAL ux = fma(j, plane.down_x, fma((REAL)column, plane.across_x, plane.corner_x));
-  const REAL uy = fma(j, plane.down_y, fma((REAL)column, plane.across_y, plane.corner_y));
+  const REAL i = (REAL)column - plane.middle_x;
+  const REAL j = (REAL)(band.first_row + row) - plane.middle_y;
+  const REAL ux = fma(j, plane.down_x, fma(i, plane.across_x, plane.centre_x));
+  const REAL uy = fma(j, plane.down_y, fma(i, plane.across_y, plane.centre_y));
   const struct Scaled zero = scaled(0, 0, MANDEL_ZERO_EXPONENT);
   const struct Scaled c = plus(scaled(ux, uy, plane.exponent), zero);
   struct Paused state = {zero, 1, 0, 0, 0};

@@ -24,10 +24,13 @@ struct Leap {
   int reach;
 };
 
-/// Where a field lies beside the reference. Sample (i, j) has u = corner + i·across + j·down.
+/// Where a field lies beside the reference. Sample (i, j) has u = centre + (i − middle.x)·across + (j −
+/// middle.y)·down, so a middle row on the real axis is exactly on it.
 struct DeepPlane {
-  REAL corner_x;
-  REAL corner_y;
+  REAL centre_x;
+  REAL centre_y;
+  REAL middle_x;
+  REAL middle_y;
   REAL across_x;
   REAL across_y;
   REAL down_x;

@@ -20,6 +20,7 @@ uint32_t exact_count(const View& view, Point pixel) {
   BigFloat y(bits);
   BigFloat x2(bits);
   BigFloat y2(bits);
+  BigFloat size2(bits);
   BigFloat seen_x(bits);
   BigFloat seen_y(bits);
   double log_slope = 0;
@@ -31,11 +32,11 @@ uint32_t exact_count(const View& view, Point pixel) {
     mpfr_add(x, x, cx, MPFR_RNDN);
     mpfr_sqr(x2, x, MPFR_RNDN);
     mpfr_sqr(y2, y, MPFR_RNDN);
-    const double log_size = (x2.wide() + y2.wide()).log2() / 2;
-    if (log_size > std::log2(view.escape_radius)) return n;
+    mpfr_add(size2, x2, y2, MPFR_RNDN);
+    if (mpfr_cmp_d(size2, view.escape_radius * view.escape_radius) > 0) return n;
     // The limit may be out of reach. An orbit that has contracted this far, or that repeats exactly, is on a
     // cycle.
-    log_slope += 1 + log_size;
+    log_slope += 1 + size2.wide().log2() / 2;
     if (log_slope < -128 || (mpfr_equal_p(x, seen_x) != 0 && mpfr_equal_p(y, seen_y) != 0)) break;
     if (!std::has_single_bit(n)) continue;
     mpfr_set(seen_x, x, MPFR_RNDN);

@@ -53,9 +53,11 @@ class Tile {
       const int column = left + patch % (kTile / kPatch) * kPatch + i % kPatch;
       const int row = top + patch / (kTile / kPatch) * kPatch + i / kPatch % kPatch;
       if (column >= size.width || row >= size.height) continue;
+      const double right = column - plane.middle_x;
+      const double below = row - plane.middle_y;
       fresh_.push_back({{},
-                        plane.corner_x + column * plane.across_x + row * plane.down_x,
-                        plane.corner_y + column * plane.across_y + row * plane.down_y,
+                        plane.centre_x + right * plane.across_x + below * plane.down_x,
+                        plane.centre_y + right * plane.across_y + below * plane.down_y,
                         1,
                         static_cast<uint64_t>(-plane.attraction),
                         0,

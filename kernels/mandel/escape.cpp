@@ -92,7 +92,10 @@ Escaper::Escaper(Device& device, const KernelVariant& variant, double launch_ms)
 Escaper::~Escaper() = default;
 
 double Escaper::lay_ground(const View& view, double ms) {
-  if (!view.is_perturbed()) return 1;
+  if (!view.is_perturbed()) {
+    forget_ground();
+    return 1;
+  }
   if (!diver_) diver_ = std::make_unique<Diver>(device_, variant_, launch_ms_);
   return diver_->prepare(view, ms);
 }

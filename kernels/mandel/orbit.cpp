@@ -98,12 +98,22 @@ void ReferenceOrbit::extend(double ms) {
   }
 }
 
-void ReferenceOrbit::take_step() {
-  if (steps_.size() == steps_.capacity() && steps_.size() >= (1 << 20)) {
-    const uint64_t needed = 2 * steps_.size() * kBytesPerStep;
-    const uint64_t available = steps_.size() < kMostSteps ? available_memory_bytes() : 0;
-    if (needed > available) throw_out_of_memory("host", "the reference orbit", needed, available);
+void ReferenceOrbit::grow() {
+  const size_t wanted = std::min<size_t>(2 * steps_.size() + kFewestSteps, size_t{limit_} + 1);
+  const uint64_t needed = wanted * kBytesPerStep;
+  const std::string shortage =
+      describe_shortage("host", "the reference orbit", needed, std::nullopt) + ". Lower --max-iter";
+  if (wanted > kMostSteps || (wanted > (1 << 20) && needed > available_memory_bytes()))
+    throw OutOfMemory(shortage);
+  try {
+    steps_.reserve(wanted);
+  } catch (const std::bad_alloc&) {
+    throw OutOfMemory(shortage);
   }
+}
+
+void ReferenceOrbit::take_step() {
+  if (steps_.size() == steps_.capacity()) grow();
   const size_t n = steps_.size();
   by_c_ = by_c_ * z_ * 2 + Wide::of(1);
   // A rounding here is like moving c by that much over dz/dc, so the steeper the orbit has become, the fewer

@@ -57,6 +57,7 @@ class ReferenceOrbit {
  private:
   enum class Ending { none, escaped, caught, covered, limit };
 
+  void grow();
   void take_step();
 
   std::string re_;

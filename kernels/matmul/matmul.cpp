@@ -15,8 +15,9 @@ using Grade = KernelVariant::Grade;
 
 constexpr unsigned kRowsInBlock = 32;  ///< of the kernels with a thread for each row
 
-constexpr std::array kKnobs{Knob{"COLUMNS", 4, 1, 32}, Knob{"ROWS", 4, 1, 16}, Knob{"THREADS_X", 16, 1, 32},
-                            Knob{"THREADS_Y", 16, 2, 32}, Knob{"DEPTH", 16, 8, 64}, Knob{"UNROLL", 4, 1, 8}};
+constexpr std::array kKnobs{Knob{"COLUMNS", 4, 1, 32},    Knob{"ROWS", 4, 1, 16},
+                            Knob{"THREADS_X", 16, 1, 32}, Knob{"THREADS_Y", 16, 2, 32},
+                            Knob{"DEPTH", 16, 8, 64},     Knob{"UNROLL", 4, 1, 8}};
 
 // clang-format off
 constexpr std::array kVariants{

@@ -1,5 +1,6 @@
-// C = A · B with every size left open. `hatviz tune` compiles this again and again with other values, and keeps
-// those that are fastest on the device: a GPU wants many threads with small tiles, and a CPU few with wide ones.
+// C = A · B with every size left open. `hatviz tune` compiles this again and again with other values, and
+// keeps those that are fastest on the device: a GPU wants many threads with small tiles, and a CPU few with
+// wide ones.
 #include "kernels/matmul/layout.h"
 
 #ifndef THREADS_X
@@ -27,11 +28,13 @@ KERNEL void matmul_tunable(GLOBAL float* __restrict__ c, GLOBAL const float* __r
   for (unsigned k = 0; k < shape.k; k += DEPTH) {
     for (unsigned i = id; i < HEIGHT * DEPTH; i += THREADS_X * THREADS_Y) {
       const unsigned row = top + i / DEPTH;
-      tile_a[i % DEPTH][i / DEPTH] = row < shape.m && k + i % DEPTH < shape.k ? a[row * shape.k + k + i % DEPTH] : 0.0F;
+      tile_a[i % DEPTH][i / DEPTH] =
+          row < shape.m && k + i % DEPTH < shape.k ? a[row * shape.k + k + i % DEPTH] : 0.0F;
     }
     for (unsigned i = id; i < DEPTH * WIDTH; i += THREADS_X * THREADS_Y) {
       const unsigned row = k + i / WIDTH;
-      tile_b[i / WIDTH][i % WIDTH] = row < shape.k && left + i % WIDTH < shape.n ? b[row * shape.n + left + i % WIDTH] : 0.0F;
+      tile_b[i / WIDTH][i % WIDTH] =
+          row < shape.k && left + i % WIDTH < shape.n ? b[row * shape.n + left + i % WIDTH] : 0.0F;
     }
     __syncthreads();
 #pragma unroll 1
@@ -42,7 +45,8 @@ KERNEL void matmul_tunable(GLOBAL float* __restrict__ c, GLOBAL const float* __r
         for (unsigned i = 0; i < ROWS; ++i) {
           const float factor = tile_a[run + step][threadIdx.y * ROWS + i];
 #pragma unroll
-          for (unsigned j = 0; j < COLUMNS; ++j) sums[i][j] += factor * tile_b[run + step][threadIdx.x * COLUMNS + j];
+          for (unsigned j = 0; j < COLUMNS; ++j)
+            sums[i][j] += factor * tile_b[run + step][threadIdx.x * COLUMNS + j];
         }
       }
     }

@@ -115,6 +115,13 @@ KERNEL void matmul_vectors(GLOBAL float* __restrict__ c, GLOBAL const float* __r
   store_8x8(c, sums, shape, top, patch);
 }
 
+#ifdef __CUDA_ARCH__
+// Two blocks to a multiprocessor, except on sm_100, where 128 registers would spill.
+extern "C" __global__ void __launch_bounds__(256, __CUDA_ARCH__ == 1000 ? 1 : 2)
+    matmul_warps(float* __restrict__, const float* __restrict__, const float* __restrict__, MatmulShape,
+                 unsigned);
+#endif
+
 // Two ideas. Double buffering: the next tiles are in flight while these are multiplied, and land in a second
 // pair of buffers, which also saves a barrier. Warp tiling: a warp covers a compact 32×64, so its 32 lanes
 // ask for only 4 different vectors of A and 8 of B, which shared memory broadcasts in one pass each.

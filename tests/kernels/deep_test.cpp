@@ -80,6 +80,14 @@ TEST_P(Deep, EqualsDirectIterationAtEveryDepthAndBesideAMinibrot) {
   }
 }
 
+TEST_P(Deep, KeepsAMiddleRowOnTheRealAxis) {
+  const Scene scene = mandel_scene({6, 55}, {{"re", "-1.9"}, {"zoom", "1e20"}, {"max-iter", "900"}});
+  const std::vector<uint32_t> counts =
+      counts_on(*device, mandel_info().choose_kernel("", device->info()), mandel::view_of(scene));
+  EXPECT_EQ(std::count(counts.begin(), counts.end(), 900), 6);
+  EXPECT_EQ(counts[27 * 6 + 1], 900U);
+}
+
 TEST_P(Deep, KnowsTheInsideAtTheHighestLimit) {
   Scene scene = minibrot_near(at_branch("1e30", {9, 5}));
   const KernelVariant& kernel = mandel_info().choose_kernel("", device->info());
@@ -138,6 +146,12 @@ TEST(DeepCheck, PassesTheTruthAndFailsAnythingElse) {
   const CheckResult check = mandel::check_deep_counts(view, {}, counts);
   EXPECT_FALSE(check.passed);
   EXPECT_THAT(check.detail, HasSubstr("sample (3, 0)"));
+}
+
+TEST(DeepCheck, KnowsWhichSideOfTheEscapeCircleASampleIs) {
+  const Scene tip = mandel_scene({2, 2}, {{"re", "-2"}, {"zoom", "1e30"}, {"escape-radius", "2"}});
+  EXPECT_EQ(mandel::reference::exact_count(mandel::view_of(tip), {0.5, 0.5}), 1U);
+  EXPECT_THAT(mandel::caveat(tip), HasSubstr("Raise --escape-radius"));
 }
 
 TEST(DeepPictures, HaveNoSeamBetweenPrecisionsAndColourAtAnyDepth) {

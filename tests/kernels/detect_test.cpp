@@ -56,8 +56,8 @@ TEST_P(Detecting, EveryKernelGivesTheReferencesHitsAndSurvivors) {
                                                                     size.width == 67   ? 11
                                                                     : size.width == 14 ? 1
                                                                                        : 4));
-      const Search search{1.35, size.width == 19 ? Size{} : Size{11, 0},
-                          size.width == 14 ? Size{2, 2} : Size{}};
+      const detect::Search search{1.35, size.width == 19 ? Size{} : Size{11, 0},
+                                  size.width == 14 ? Size{2, 2} : Size{}};
       const Hits expected = reference::find_hits(*photo, *cascade, search);
       total += expected.boxes.size();
       for (const KernelVariant& kernel : variants()) {

@@ -35,8 +35,11 @@ class StillNavigator final : public Navigator {
 }  // namespace
 
 const Family& family_of(const ExampleInfo& example) {
-  static const std::map<const ExampleInfo*, const Family*> families{{&vecadd_info(), &vecadd_family()}, {&matmul_info(), &matmul_family()},
-      {&dft_info(), &dft_family()}, {&fft_info(), &fft_family()}, {&attention_info(), &attention_family()}};
+  static const std::map<const ExampleInfo*, const Family*> families{{&vecadd_info(), &vecadd_family()},
+                                                                    {&matmul_info(), &matmul_family()},
+                                                                    {&dft_info(), &dft_family()},
+                                                                    {&fft_info(), &fft_family()},
+                                                                    {&attention_info(), &attention_family()}};
   return *families.at(&example);
 }
 

@@ -165,8 +165,8 @@ class LadderRunner final : public Example, public Ladder {
     run_ms_ = 0;
     kernel_ = &kernel;
     schedule_ = workload_->schedule(tuned(kernel, device_.info()), is_in_window_           ? kWindowStepMs
-                                            : device_.info().is_gpu ? kWatchdogStepMs
-                                                                    : INFINITY);
+                                                                   : device_.info().is_gpu ? kWatchdogStepMs
+                                                                                           : INFINITY);
   }
 
   void run() override { schedule_->run(); }

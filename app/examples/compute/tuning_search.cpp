@@ -36,7 +36,8 @@ class Searcher {
     if (!std::isfinite(best_ms_)) throw BackendError("no kernel gave the right result");
 
     // The search keeps the luckiest of many times, so the two that matter are timed again, in turns.
-    Found found{best_, INFINITY, untuned, std::isfinite(time_of(untuned)) ? INFINITY : NAN, timed_.problem().size_text};
+    Found found{best_, INFINITY, untuned, std::isfinite(time_of(untuned)) ? INFINITY : NAN,
+                timed_.problem().size_text};
     for (int round = 0; round < 3; ++round) {
       if (!std::isnan(found.untuned_ms)) found.untuned_ms = std::min(found.untuned_ms, measure(untuned));
       found.best_ms = std::min(found.best_ms, measure(best_));
@@ -48,7 +49,8 @@ class Searcher {
 
  private:
   compute::Workload workload_for(const Trial& trial) const {
-    return {device_, compute::family_of(example_), example_.assign(Params(example_.parameters), trial.values)};
+    return {device_, compute::family_of(example_),
+            example_.assign(Params(example_.parameters), trial.values)};
   }
 
   void consider(const Tuning& candidate) {
@@ -66,7 +68,8 @@ class Searcher {
       for (const Knob& knob : kernel.knobs) {
         for (const double factor : {2.0, 0.5}) {
           const std::string before = here.describe();
-          for (Tuning next = here; clock_.elapsed_ms() < 1e3 * search_.seconds; here = next, has_moved = true) {
+          for (Tuning next = here; clock_.elapsed_ms() < 1e3 * search_.seconds;
+               here = next, has_moved = true) {
             unsigned& value = next.knobs[std::string(knob.name)];
             value = static_cast<unsigned>(value * factor);
             if (!knob.takes(value) || time_of(next) * kMargin >= here_ms) break;
@@ -97,7 +100,8 @@ class Searcher {
     return entry->second;
   }
 
-  static void require_right(compute::Workload& workload, const Tuning& candidate, compute::Schedule& schedule) {
+  static void require_right(compute::Workload& workload, const Tuning& candidate,
+                            compute::Schedule& schedule) {
     constexpr double kReferenceMs = 1000;  // of a larger problem, the first rows are checked
     schedule.run();
     if (workload.answer.pieces_done == 0) workload.solve(kReferenceMs);

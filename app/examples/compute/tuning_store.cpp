@@ -16,19 +16,22 @@ constexpr std::string_view kTuningTitle = "hatviz tuning 1";
 fs::path tuning_path(const ExampleInfo& example, const DeviceInfo& device) {
   std::string key = fmt::format("{}\n{}\n{}\n{}\n", device.backend, device.name, device.driver, device.units);
   for (const KernelVariant& kernel : example.kernels) key += source_of(kernel).text;
-  return cache_folder() / "tuning" / fmt::format("{}-{:016x}.txt", example.name, std::hash<std::string>{}(key));
+  return cache_folder() / "tuning" /
+         fmt::format("{}-{:016x}.txt", example.name, std::hash<std::string>{}(key));
 }
 
 Tuning parse_tuning(const ExampleInfo& example, const DeviceInfo& device, std::string_view text) {
   const std::vector<std::string> lines = split(text, '\n');
   if (lines.size() < 2 || lines[0] != kTuningTitle) throw InputError("it is not a tuning");
   Tuning tuning{example.find_kernel(lines[1])};
-  if (tuning.kernel == nullptr || tuning.kernel->grade != KernelVariant::Grade::full || !tuning.kernel->runs_on(device))
+  if (tuning.kernel == nullptr || tuning.kernel->grade != KernelVariant::Grade::full ||
+      !tuning.kernel->runs_on(device))
     throw InputError("its kernel does not suit the device");
   const std::span<const Knob> knobs = tuning.kernel->knobs;
   for (size_t i = 2; i < lines.size(); ++i) {
     const std::vector<std::string> words = split(lines[i], ' ');
-    const auto knob = std::find_if(knobs.begin(), knobs.end(), [&](const Knob& known) { return known.name == words[0]; });
+    const auto knob =
+        std::find_if(knobs.begin(), knobs.end(), [&](const Knob& known) { return known.name == words[0]; });
     const int64_t value = words.size() == 2 ? parse_integer(words[1]).value_or(0) : 0;
     if (knob == knobs.end() || !knob->takes(value)) throw InputError(quote(lines[i]) + " is no setting");
     tuning.knobs[words[0]] = static_cast<unsigned>(value);
@@ -45,7 +48,8 @@ std::optional<Tuning> load_tuning(const ExampleInfo& example, const DeviceInfo& 
     const Tuning tuning = parse_tuning(example, device, decode_text(read_start(path, 1 << 16)));
     if (tuning.knobs.empty() || obstacle_to(Work::kernel_source, device.backend).empty()) return tuning;
   } catch (const InputError& problem) {
-    fmt::print(stderr, "hatviz: ignoring the damaged tuning '{}': {}. 'hatviz tune' replaces it\n", path.string(), problem.what());
+    fmt::print(stderr, "hatviz: ignoring the damaged tuning '{}': {}. 'hatviz tune' replaces it\n",
+               path.string(), problem.what());
   }
   return std::nullopt;
 }
@@ -63,14 +67,16 @@ const Tuning* stored_tuning(const ExampleInfo& example, const DeviceInfo& device
   static std::mutex mutex;
   static std::map<std::string, std::optional<Tuning>> known;
   const std::lock_guard lock(mutex);
-  const auto [entry, is_new] = known.try_emplace(fmt::format("{} {} {}", example.name, device.backend, device.index));
+  const auto [entry, is_new] =
+      known.try_emplace(fmt::format("{} {} {}", example.name, device.backend, device.index));
   if (is_new) entry->second = load_tuning(example, device);
   return entry->second ? &*entry->second : nullptr;
 }
 
 Tuning tuned(const KernelVariant& kernel, const DeviceInfo& device) {
   for (const ExampleInfo* example : examples()) {
-    const bool is_its = std::any_of(example->kernels.begin(), example->kernels.end(), [&](const KernelVariant& own) { return &own == &kernel; });
+    const bool is_its = std::any_of(example->kernels.begin(), example->kernels.end(),
+                                    [&](const KernelVariant& own) { return &own == &kernel; });
     const Tuning* stored = is_its ? stored_tuning(*example, device) : nullptr;
     if (stored != nullptr && stored->kernel == &kernel) return *stored;
   }

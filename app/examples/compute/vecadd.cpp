@@ -41,11 +41,11 @@ class VectorSum final : public Problem {
     const DeviceInfo& device = schedule.device().info();
     const auto block = static_cast<unsigned>(params_.number_or("block", vecadd::automatic_block(schedule)));
     if (block > device.most_block_threads) {
-      throw InputError(fmt::format("--block is {}, and this device's blocks have at most {} threads",
-                                   block, device.most_block_threads));
+      throw InputError(fmt::format("--block is {}, and this device's blocks have at most {} threads", block,
+                                   device.most_block_threads));
     }
-    vecadd::add(schedule, kernel, {static_cast<unsigned>(n_), block}, arrays.inputs[0],
-                arrays.inputs[1], arrays.output);
+    vecadd::add(schedule, kernel, {static_cast<unsigned>(n_), block}, arrays.inputs[0], arrays.inputs[1],
+                arrays.output);
   }
 
   bool schedule_copy(Schedule& schedule, OnDevice arrays) const override {

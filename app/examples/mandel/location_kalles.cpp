@@ -11,6 +11,7 @@ namespace hatviz::mandel {
 namespace {
 
 constexpr double kTableLength = 1024;
+constexpr int kFittedMethod = 4;  ///< stretches the picture's counts over the table
 /// By ColorMethod. The others need a distance estimate, or curves that hatviz lacks.
 constexpr std::array<std::pair<int, std::string_view>, 5> kMethods{
     {{0, "linear"}, {1, "root"}, {2, "cube-root"}, {3, "log"}, {11, "fourth-root"}}};
@@ -109,13 +110,21 @@ void read_colouring(const Keys& keys, Location& location) {
   const double method = keys.number("ColorMethod", 0);
   const auto* known =
       std::find_if(kMethods.begin(), kMethods.end(), [&](const auto& row) { return row.first == method; });
+  const double divisor = keys.number("IterDiv", 1) > 0 ? keys.number("IterDiv", 1) : 1;
+  if (method == kFittedMethod) {
+    location.remark("its colours are fitted to the counts in hatviz's own way");
+    location.set("adapt", 1, "");
+    location.set("density", 1 / divisor, "IterDiv");
+    location.set("offset", std::abs(std::fmod(keys.number("ColorOffset", 0) / kTableLength, 1)),
+                 "ColorOffset");
+    return;
+  }
   if (known == kMethods.end()) {
     location.leave_out(fmt::format("ColorMethod {:g}, so its colours follow the count", method));
     location.set("density", std::min(1.0, 12.0 / static_cast<double>(colours.size())), "Colors");
     return;
   }
-  const double divisor = keys.number("IterDiv", 1);
-  const double rate = 1 / (kTableLength * (divisor > 0 ? divisor : 1));
+  const double rate = 1 / (kTableLength * divisor);
   // hatviz's smooth count has the escape radius taken out, and a straight curve can put it back.
   const double offset = keys.number("ColorOffset", 0) / kTableLength +
                         (method == 0 ? rate * std::log2(std::log2(escape_radius_in(keys))) : 0);
@@ -150,6 +159,9 @@ Opened read_kalles(std::string_view text) {
                   keys.number("StretchAmount", 0));
   if (keys.number("Rotate", 0) != 0 && !keys.has("RotateAngle"))
     location.leave_out("its 'Rotate', from before version 2.15");
+  if (keys.number("BailoutRadiusPreset", 0) == 3 &&
+      keys.number("BailoutRadiusCustom", 2) != escape_radius_in(keys))
+    location.leave_out("an escape radius outside 2 to 1e9");
   if (keys.number("BailoutNormPreset", 1) != 1) location.leave_out("its bailout's norm");
   read_colouring(keys, location);
   return location.finish();
@@ -184,8 +196,9 @@ std::string write_kalles(const Scene& scene) {
   put("StretchAmount", params.number("stretch"));
   put("BailoutRadiusPreset", 3);
   put("BailoutRadiusCustom", params.number("escape-radius"));
-  put("ColorMethod", method->first);
-  put("IterDiv", 1 / (kTableLength * rate));
+  const bool is_fitted = adaptation_of(params) >= 0.5;
+  put("ColorMethod", is_fitted ? kFittedMethod : method->first);
+  put("IterDiv", is_fitted ? 1 / look.density : 1 / (kTableLength * rate));
   put("ColorOffset", std::lround(kTableLength * (offset - std::floor(offset))) % 1024);
   put("Smooth", 1);
   put("Slopes", 0);

@@ -89,8 +89,9 @@ Opened read_toml(std::string_view text) {
        {std::tuple("re", "location.real", "0"), std::tuple("im", "location.imag", "0"),
         std::tuple("zoom", "location.zoom", "1"), std::tuple("max-iter", "bailout.iterations", "1024")})
     location.set(parameter, keys.has(key) ? keys.text(key) : absent, key);
-  location.set("escape-radius", std::clamp(keys.number("bailout.escape_radius", 625), 2.0, 1e9),
-               "bailout.escape_radius");
+  const double radius = keys.number("bailout.escape_radius", 625);
+  if (radius < 2 || radius > 1e9) location.leave_out("an escape radius outside 2 to 1e9");
+  location.set("escape-radius", std::clamp(radius, 2.0, 1e9), "bailout.escape_radius");
   const bool reflects = keys.number("transform.reflect", 0) != 0;
   location.orient(reflects, (reflects ? -1 : 1) * keys.number("transform.rotate", 0),
                   keys.number("transform.stretch_angle", 0),

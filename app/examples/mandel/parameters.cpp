@@ -225,6 +225,11 @@ void validate(const Scene& scene) {
 
 std::string caveat(const Scene& scene) {
   const View view = view_of(scene);
+  if (view.is_perturbed() && std::abs(std::abs(view.centre) - view.escape_radius) < 1e-12) {
+    return "the escape circle runs through this view, and perturbation cannot tell its sides apart, so some "
+           "counts are too high. "
+           "Raise --escape-radius";
+  }
   const bool is_float = view.precision == Precision::float32;
   if (view.is_perturbed() || view.pixel_size >= (is_float ? 0x1p-23 : 0x1p-52) * magnitude(view.centre))
     return "";

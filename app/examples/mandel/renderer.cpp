@@ -116,7 +116,8 @@ class Renderer final : public Example {
                               static_cast<int64_t>(tally_->iterations)},
                              {"interior_percent", "Inside, %", 100 * interior},
                              {"adapt", "", adaptation_}}};
-    measurement.flops = view_->is_perturbed() ? 0 : 7 * static_cast<double>(tally_->iterations);  // one addition, three FMAs
+    measurement.flops =
+        view_->is_perturbed() ? 0 : 7 * static_cast<double>(tally_->iterations);  // one addition, three FMAs
     measurement.bytes = 6 * static_cast<double>(finest_.size().area());
     measurement.is_double = !is_float;
     if (view_->is_perturbed()) {

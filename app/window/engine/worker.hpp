@@ -65,8 +65,8 @@ struct Failed {
   std::unique_ptr<PixelBuffer> buffer;  ///< if it held one: only the GL thread may destroy it
 };
 }  // namespace news
-using News = std::variant<news::Opened, news::Surveyed, news::Roofed, news::Drawn, news::Advanced, news::Measured,
-                          news::Published, news::Failed>;
+using News = std::variant<news::Opened, news::Surveyed, news::Roofed, news::Drawn, news::Advanced,
+                          news::Measured, news::Published, news::Failed>;
 
 /// Every member is for the GL thread, and returns at once.
 class Worker {

@@ -81,7 +81,8 @@ void doctor(Workspace& workspace) {
     gui.wake_in(kPollMs);
     return paragraph("Examining this machine…", theme::kDim);
   }
-  if (button(gui, "Copy the report", false, ImGui::GetContentRegionAvail().x)) ImGui::SetClipboardText(report->c_str());
+  if (button(gui, "Copy the report", false, ImGui::GetContentRegionAvail().x))
+    ImGui::SetClipboardText(report->c_str());
   for (const std::string& line : split(*report, '\n')) {
     std::vector<std::string> words = split(line, ' ');
     const std::string state = words.size() > 2 ? words[1] : "";
@@ -89,7 +90,9 @@ void doctor(Workspace& workspace) {
       words.erase(words.begin() + 1);
       words[0] += ":";
     }
-    paragraph(join(words, " "), state == "problem" ? theme::kProblem : state == "note" ? theme::kAccent : theme::kDim);
+    paragraph(join(words, " "), state == "problem" ? theme::kProblem
+                                : state == "note"  ? theme::kAccent
+                                                   : theme::kDim);
   }
 }
 
@@ -105,18 +108,18 @@ void device(Workspace& workspace) {
 
   const DeviceInfo& info = engine.device();
   {
- const WithFont font(gui.fonts().small);
-  ImGui::Spacing();
-  paragraph(engine.presenter().reason() + ".", theme::kDim);
-  if (info.emulated) paragraph("Emulated on the CPU: no time here is a GPU's.", theme::kAccent);
-  ImGui::Spacing();
-  if (!info.compute_capability.empty()) fact(gui, "Compute capability", info.compute_capability);
-  fact(gui, as_sentence(info.unit_name), std::to_string(info.units));
-  fact(gui, "Memory", format_bytes(info.memory_bytes));
-  fact(gui, "Driver", info.driver);
-  fact(gui, "OpenGL", workspace.gl_info.version);
-  fact(gui, "Renderer", workspace.gl_info.renderer, workspace.gl_info.vendor);
-}
+    const WithFont font(gui.fonts().small);
+    ImGui::Spacing();
+    paragraph(engine.presenter().reason() + ".", theme::kDim);
+    if (info.emulated) paragraph("Emulated on the CPU: no time here is a GPU's.", theme::kAccent);
+    ImGui::Spacing();
+    if (!info.compute_capability.empty()) fact(gui, "Compute capability", info.compute_capability);
+    fact(gui, as_sentence(info.unit_name), std::to_string(info.units));
+    fact(gui, "Memory", format_bytes(info.memory_bytes));
+    fact(gui, "Driver", info.driver);
+    fact(gui, "OpenGL", workspace.gl_info.version);
+    fact(gui, "Renderer", workspace.gl_info.renderer, workspace.gl_info.vendor);
+  }
   if (!section(gui, "Doctor", false)) return;
   const WithFont font(gui.fonts().small);
   doctor(workspace);

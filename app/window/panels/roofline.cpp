@@ -35,15 +35,16 @@ void roofline(Workspace& workspace) {
   const double peak = is_double ? roofs->double_gflops : roofs->float_gflops;
   ImGui::Dummy({ImGui::GetContentRegionAvail().x, gui.px(120)});
   gui.mark("roofline");
-  gui.tooltip("GFLOP/s against flops for each byte that must cross memory", "Each line is ten times the one before");
+  gui.tooltip("GFLOP/s against flops for each byte that must cross memory",
+              "Each line is ten times the one before");
   ImDrawList& draw = *ImGui::GetWindowDrawList();
   draw.AddRectFilled(ImGui::GetItemRectMin(), ImGui::GetItemRectMax(), theme::kWell, gui.px(5));
   const ImVec2 low = ImGui::GetItemRectMin() + ImVec2(gui.px(8), gui.px(8));
   const ImVec2 size = ImGui::GetItemRectSize() - ImVec2(gui.px(16), gui.px(16));
   const double top = std::ceil(std::log10(roofs->float_gflops) + 0.1);
   const auto at = [&](double intensity, double gflops) {
-    return low + size * ImVec2(static_cast<float>(std::clamp((std::log10(intensity) + 2) / 7, 0.0, 1.0)),
-                               static_cast<float>(std::clamp((top - std::log10(gflops)) / 4, 0.0, 1.0)));
+    return low + ImVec2(size.x * static_cast<float>(std::clamp((std::log10(intensity) + 2) / 7, 0.0, 1.0)),
+                        size.y * static_cast<float>(std::clamp((top - std::log10(gflops)) / 4, 0.0, 1.0)));
   };
   for (int i = 0; i <= 7; ++i) {
     const float x = std::round(low.x + size.x * static_cast<float>(i) / 7);
@@ -52,7 +53,8 @@ void roofline(Workspace& workspace) {
     if (i <= 4) draw.AddRectFilled({low.x, y}, {low.x + size.x, y + 1}, theme::kWell);
   }
   const double start = std::max(0.01, std::pow(10, top - 4) / roofs->gb_per_s);
-  for (const ImVec2 corner : {at(start, start * roofs->gb_per_s), at(peak / roofs->gb_per_s, peak), at(1e5, peak)})
+  for (const ImVec2 corner :
+       {at(start, start * roofs->gb_per_s), at(peak / roofs->gb_per_s, peak), at(1e5, peak)})
     draw.PathLineTo(corner);
   draw.PathStroke(theme::kPresent, 0, 1.5F * gui.scale());
 
@@ -62,7 +64,8 @@ void roofline(Workspace& workspace) {
     const double intensity = measured->flops / measured->bytes;
     const double gflops = measured->flops / measured->compute_ms / 1e6;
     draw.AddCircleFilled(at(intensity, gflops), 4.5F * gui.scale(), theme::kAccent);
-    fact(gui, "This kernel", fmt::format("{:.0f}% of its roof", 100 * gflops / std::min(peak, intensity * roofs->gb_per_s)),
+    fact(gui, "This kernel",
+         fmt::format("{:.0f}% of its roof", 100 * gflops / std::min(peak, intensity * roofs->gb_per_s)),
          fmt::format("{} GFLOP/s, at {} flops a byte", format_rate(gflops), format_rate(intensity)));
     gui.mark("roofline dot");
   } else {

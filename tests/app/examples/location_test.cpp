@@ -183,6 +183,13 @@ TEST_F(Locations, WhatIsWrittenReadsBack) {
   }
 }
 
+TEST_F(Locations, ASavedDeepViewKeepsItsColours) {
+  const Scene scene = mandel_scene({40, 30}, {{"re", "0"}, {"im", "1"}, {"zoom", "1e200"}, {"relief", "0"}});
+  Params reopened = open("a.kfr", mandel::location_text(scene, "a.kfr")).params;
+  reopened.set("relief", "0");
+  EXPECT_LT(share_unlike(render({reopened, scene.size}), render(scene), 12), 0.01);
+}
+
 TEST_F(Locations, DamagedFilesOpenOrAreRefused) {
   const std::array<std::pair<std::string, std::string>, 4> files{
       {{"a.kfr",
@@ -212,6 +219,8 @@ TEST_F(Locations, FlagsOverrideTheFileAndItsWarningIsGivenOnce) {
   EXPECT_THAT(contents_of(folder / "b.f3.toml"), HasSubstr("location.zoom = \"1e60\""));
   EXPECT_THAT(hatviz("--headless b.f3.toml --size 9 --find-minibrot").out,
               HasSubstr("found a minibrot of period"));
+  EXPECT_EQ(report("--headless b.f3.toml --size 9 --find-minibrot --max-iter 900")["params"]["max_iter"],
+            900);
   EXPECT_EQ(hatviz("--headless a.kfr --save a.kfr").status, 2);
 }
 

@@ -1,6 +1,7 @@
 #include <cmath>
 #include <random>
 
+#include "app/examples/mandel/mandel.hpp"
 #include "app/examples/mandel/parameters.hpp"
 #include "support/text.hpp"
 #include "tests/kit/devices.hpp"
@@ -30,7 +31,9 @@ TEST_P(Pictures, OfEveryKernelMatchTheReference) {
   for (const KernelVariant& kernel : mandel_info().kernels) {
     if (!kernel.runs_on(device->info())) continue;
     start(kernel);
-    for (const Place& place : mandel_info().places) {
+    // The tour comes last, and has tests of its own.
+    for (const Place& place :
+         std::span(mandel_info().places).first(mandel_info().places.size() - mandel::tour().size())) {
       const CheckResult check = example->check(finish(mandel_scene({17, 11}, place.values)).pixels);
       EXPECT_TRUE(check.passed) << kernel.name << ", " << place.title << ": " << check.detail;
     }
