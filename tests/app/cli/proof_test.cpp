@@ -180,7 +180,8 @@ TEST_F(Proof, ATraceHasFramesLaunchesAndTransfers) {
     EXPECT_GE(event["ts"].get<double>() + 0.01, launches_end);
     launches_end = event["ts"].get<double>() + event["dur"].get<double>();
   }
-  for (const char* name : {"frame", "mandel_colour", "download"}) EXPECT_EQ(seen.count(name), 2U) << name;
+  for (const char* name : {"frame", "mandel_colour"}) EXPECT_EQ(seen.count(name), 2U) << name;
+  EXPECT_EQ(seen.count("download"), 3U);  // each frame, and the report's totals
 }
 
 TEST_F(Proof, TheBundleRunsFromAnEmptyFolder) {
