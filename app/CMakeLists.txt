@@ -1,5 +1,6 @@
 hatviz_library(hatviz_example_interface
-  SOURCES examples/decimal.cpp examples/example.cpp examples/parameter.cpp examples/photos.cpp examples/workbench.cpp
+  SOURCES examples/decimal.cpp examples/example.cpp examples/navigator.cpp examples/parameter.cpp examples/photos.cpp
+          examples/workbench.cpp
   PUBLIC hatviz_interop)
 
 # The only target that sees the kernels: front ends know examples through the interface alone.
@@ -15,7 +16,7 @@ hatviz_library(hatviz_examples
           examples/mandel/bench.cpp examples/mandel/check.cpp examples/mandel/mandel.cpp examples/mandel/navigator.cpp
           examples/mandel/deep_bench.cpp examples/mandel/deep_check.cpp examples/mandel/location.cpp
           examples/mandel/location_classic.cpp examples/mandel/location_kalles.cpp examples/mandel/location_toml.cpp
-          examples/mandel/quests.cpp examples/mandel/tour.cpp
+          examples/mandel/flight.cpp examples/mandel/quests.cpp examples/mandel/tour.cpp
           examples/mandel/palettes.cpp examples/mandel/parameters.cpp examples/mandel/renderer.cpp
           examples/nbody/bench.cpp examples/nbody/binary_formats.cpp examples/nbody/camera.cpp examples/nbody/galaxy.cpp
           examples/nbody/nbody.cpp examples/nbody/presets.cpp examples/nbody/runner.cpp examples/nbody/system.cpp
@@ -23,22 +24,22 @@ hatviz_library(hatviz_examples
           examples/shaders/bench.cpp examples/shaders/build.cpp examples/shaders/channels.cpp examples/shaders/check.cpp
           examples/shaders/controls.cpp examples/shaders/document.cpp examples/shaders/export_format.cpp
           examples/shaders/file_format.cpp examples/shaders/inputs.cpp examples/shaders/media.cpp
-          examples/shaders/runner.cpp examples/shaders/shaders.cpp examples/shaders/stand_ins.cpp
+          examples/shaders/packing.cpp examples/shaders/runner.cpp examples/shaders/shaders.cpp examples/shaders/stand_ins.cpp
   PUBLIC hatviz_example_interface
   PRIVATE hatviz_kernels hatviz_shaders nlohmann_json::nlohmann_json PkgConfig::PUGIXML PkgConfig::STB PkgConfig::TOML)
 hatviz_embed(hatviz_examples default_cascade "${HATVIZ_DEFAULT_CASCADE}")
 hatviz_embed(hatviz_examples default_photo "${HATVIZ_DEFAULT_PHOTO}")
 
 hatviz_library(hatviz_io
-  SOURCES io/bookmarks.cpp io/image.cpp io/json.cpp io/npy.cpp io/png.cpp io/saved_view.cpp io/settings.cpp
-          io/trace.cpp io/video.cpp
+  SOURCES io/bookmarks.cpp io/exr_encoder.cpp io/image.cpp io/jpeg_encoder.cpp io/json.cpp io/npy.cpp io/png.cpp
+          io/preset.cpp io/saved_view.cpp io/settings.cpp io/trace.cpp io/video.cpp
   PUBLIC hatviz_examples nlohmann_json::nlohmann_json
-  PRIVATE PkgConfig::STB ZLIB::ZLIB)
+  PRIVATE PkgConfig::CODECS PkgConfig::OPENEXR PkgConfig::TOML ZLIB::ZLIB)
 
 hatviz_library(hatviz_cli
-  SOURCES cli/arguments.cpp cli/bench_command.cpp cli/bench_kernels.cpp cli/bench_page.cpp
-          cli/command_line.cpp cli/compare_command.cpp cli/help.cpp cli/ladder_report.cpp
-          cli/listings.cpp cli/option_table.cpp cli/report.cpp
+  SOURCES cli/arguments.cpp cli/bench_command.cpp cli/bench_kernels.cpp cli/bench_page.cpp cli/bench_png.cpp
+          cli/command_line.cpp cli/compare_command.cpp cli/film_options.cpp cli/help.cpp cli/ladder_report.cpp
+          cli/listings.cpp cli/option_table.cpp cli/options.cpp cli/report.cpp
   PUBLIC hatviz_io
   PRIVATE CLI11::CLI11)
 target_compile_definitions(hatviz_cli PRIVATE HATVIZ_VERSION="${PROJECT_VERSION}")
@@ -58,21 +59,22 @@ hatviz_part_of(hatviz_cli images)
 hatviz_embed(hatviz_cli_images commit "${HATVIZ_GENERATED}/commit.txt")
 
 hatviz_library(hatviz_headless
-  SOURCES headless/batch.cpp headless/batch_names.cpp headless/headless.cpp headless/output_name.cpp
-          headless/progress_bar.cpp headless/renderer.cpp headless/terminal.cpp
+  SOURCES headless/batch.cpp headless/batch_names.cpp headless/frame_store.cpp headless/headless.cpp
+          headless/output_name.cpp headless/poster.cpp headless/progress_bar.cpp headless/renderer.cpp
+          headless/sequence.cpp headless/shoot.cpp headless/slurm.cpp headless/terminal.cpp
   PUBLIC hatviz_cli)
 
 hatviz_library(hatviz_window
   SOURCES window/actions.cpp window/capture.cpp window/checkup.cpp window/chores.cpp window/notices.cpp window/pilot.cpp window/probe.cpp
-          window/screenshots.cpp window/session.cpp window/studio.cpp window/window.cpp window/workspace.cpp
-          window/workspace_files.cpp
+          window/recorder.cpp window/screenshots.cpp window/session.cpp window/storyboard.cpp window/studio.cpp
+          window/window.cpp window/workspace.cpp window/workspace_files.cpp
           window/engine/engine.cpp window/engine/picture.cpp window/engine/timings.cpp window/engine/worker.cpp
           window/gui/gui.cpp window/gui/icons.cpp window/gui/input.cpp window/gui/panel_painter.cpp
           window/gui/theme.cpp window/gui/widgets.cpp
           window/panels/canvas.cpp window/panels/controls.cpp window/panels/device.cpp window/panels/editor.cpp
           window/panels/examples.cpp window/panels/file_dialog.cpp window/panels/gallery.cpp
           window/panels/help.cpp window/panels/ladder.cpp window/panels/layout.cpp window/panels/messages.cpp
-          window/panels/parameters.cpp window/panels/quests.cpp window/panels/roofline.cpp
+          window/panels/parameters.cpp window/panels/quests.cpp window/panels/roofline.cpp window/panels/share.cpp
           window/panels/timings.cpp window/panels/toolbar.cpp window/panels/traces.cpp
           window/platform/desktop_window.cpp window/platform/exit_watch.cpp
   PUBLIC hatviz_cli hatviz_display PkgConfig::IMGUI glfw

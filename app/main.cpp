@@ -9,7 +9,9 @@
 #include "app/cli/commands.hpp"
 #include "app/cli/report.hpp"
 #include "app/headless/headless.hpp"
+#include "app/headless/output_name.hpp"
 #include "app/headless/progress_bar.hpp"
+#include "app/headless/slurm.hpp"
 #include "app/io/trace.hpp"
 #include "app/proof/proof.hpp"
 #include "app/window/capture.hpp"
@@ -49,6 +51,9 @@ void go_to_landmark(Options& options) {
 }
 
 int run_example(Options options) {
+  for (std::string* name : {&options.json, &options.csv}) {
+    if (options.shard) *name = output_name(*name, options.shard->index);
+  }
   if (options.finds_landmark) {
     require_outputs_writable(options);
     go_to_landmark(options);
@@ -66,7 +71,7 @@ int run_example(Options options) {
   return run_headless(options, {.capture_window = capture_window});
 }
 
-int run_command(const Options& options) {
+int run_command(const Options& options, const std::vector<std::string>& arguments) {
   switch (options.command) {
     case Command::run:
       return run_example(options);
@@ -86,6 +91,8 @@ int run_command(const Options& options) {
       return run_tune(options);
     case Command::compile:
       return compile_code(options);
+    case Command::slurm:
+      return print_slurm_script(options, arguments);
     case Command::help:
       return print_help(options);
     case Command::hat_help:
@@ -99,10 +106,10 @@ int run_command(const Options& options) {
 int run(const std::vector<std::string>& arguments) {
   const Options options = parse_arguments(arguments, environment("HAT"));
   opencl::prepare_for_pocl();
-  if (options.trace.empty()) return run_command(options);
+  if (options.trace.empty()) return run_command(options, arguments);
   require_writable(options.trace);
-  std::vector<fs::path> others{options.input, options.output, options.json,
-                               options.csv,   options.html,   options.save};
+  std::vector<fs::path> others{options.input, options.output, options.json,       options.csv,
+                               options.html,  options.save,   options.destination};
   others.insert(others.end(), options.photos.begin(), options.photos.end());
   for (const Parameter& parameter : options.example->parameters) {
     if (parameter.kind == Parameter::Kind::text)
@@ -112,7 +119,7 @@ int run(const std::vector<std::string>& arguments) {
     if (same_file(options.trace, other)) throw InputError("--trace names an input, or another output");
   }
   timeline::start();
-  const int status = run_command(options);
+  const int status = run_command(options, arguments);
   write_file(options.trace, encode_trace(timeline::take()));
   return status;
 }

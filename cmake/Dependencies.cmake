@@ -15,6 +15,7 @@ pkg_check_modules(IMGUI REQUIRED IMPORTED_TARGET imgui>=1.86)
 pkg_check_modules(STB REQUIRED IMPORTED_TARGET stb)
 pkg_check_modules(MPFR REQUIRED IMPORTED_TARGET mpfr>=4)
 pkg_check_modules(CODECS REQUIRED IMPORTED_TARGET libjpeg>=2 spng>=0.7 libwebp>=1)
+pkg_check_modules(OPENEXR REQUIRED IMPORTED_TARGET OpenEXR>=3)
 pkg_check_modules(PUGIXML REQUIRED IMPORTED_TARGET pugixml>=1.10)
 pkg_check_modules(TOML REQUIRED IMPORTED_TARGET tomlplusplus>=3)
 

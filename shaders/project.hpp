@@ -75,11 +75,13 @@ struct Pass {
   Slot slot = kImage;
   Listing code{};  ///< Common, then its own
   std::array<Channel, kChannelCount> channels{};
+  bool keeps_levels = false;  ///< an Image pass that is stored as a buffer is, for files of more than 8 bits
 };
 
 struct Project {
   std::vector<Pass> passes;  ///< in the order in which they run; Image is the last
   bool is_kernel = false;    ///< its one pass is the user's own CUDA, not GLSL
+  bool is_tiled = false;     ///< its frames are parts of a larger picture
 
   bool has_state() const { return passes.size() > 1; }
 };

@@ -43,11 +43,28 @@ bool is_device_or_pipe(const fs::path& path) {
   return fs::is_other(path, error);
 }
 
+/// Renaming would replace a read-only file; its owner would not expect that.
+void require_replaceable(const fs::path& path) {
+  std::error_code error;
+  if (path.empty()) fail("write", path, ENOENT);
+  if (fs::is_directory(path, error) || !path.has_filename()) fail("write", path, EISDIR);
+  if (access(path.c_str(), W_OK) != 0 && errno != ENOENT) fail("write", path);
+}
+
+fs::path xdg_folder(const char* variable, const char* under_home) {
+  const fs::path base = environment(variable);
+  if (base.is_absolute()) return base / "hatviz";
+  const fs::path home = environment("HOME");
+  return home.is_absolute() ? home / under_home / "hatviz" : fs::path();
+}
+
+}  // namespace
+
 /// A file beside its destination that no reader sees yet. Where the file system allows, it has no name
 /// while it is being written, so even a killed process leaves nothing behind.
-class Draft {
+class FileDraft {
  public:
-  explicit Draft(fs::path destination) : destination_(std::move(destination)) {
+  explicit FileDraft(fs::path destination) : destination_(std::move(destination)) {
     const fs::path folder = destination_.has_parent_path() ? destination_.parent_path() : ".";
     std::random_device random;
     path_ = folder / fmt::format(".hatviz-{:08x}{:08x}", random(), random());
@@ -59,15 +76,17 @@ class Draft {
     if (!file_.valid()) fail("write", destination_);
     named_ = true;
   }
-  Draft(const Draft&) = delete;
-  Draft& operator=(const Draft&) = delete;
-  ~Draft() {
+  FileDraft(const FileDraft&) = delete;
+  FileDraft& operator=(const FileDraft&) = delete;
+  ~FileDraft() {
     if (named_) unlink(path_.c_str());
   }
 
+  const FileDescriptor& file() const { return file_; }
+  const fs::path& destination() const { return destination_; }
+
   /// Returns the finished draft's temporary name.
-  const fs::path& fill(std::string_view contents) {
-    write_all(file_, contents, destination_);
+  const fs::path& close() {
     if (fdatasync(file_.get()) != 0 && errno != EINVAL) fail("write", destination_);
     if (!named_) {
       const std::string self = fmt::format("/proc/self/fd/{}", file_.get());
@@ -85,23 +104,6 @@ class Draft {
   FileDescriptor file_;
   bool named_ = false;
 };
-
-/// Renaming would replace a read-only file; its owner would not expect that.
-void require_replaceable(const fs::path& path) {
-  std::error_code error;
-  if (path.empty()) fail("write", path, ENOENT);
-  if (fs::is_directory(path, error) || !path.has_filename()) fail("write", path, EISDIR);
-  if (access(path.c_str(), W_OK) != 0 && errno != ENOENT) fail("write", path);
-}
-
-fs::path xdg_folder(const char* variable, const char* under_home) {
-  const fs::path base = environment(variable);
-  if (base.is_absolute()) return base / "hatviz";
-  const fs::path home = environment("HOME");
-  return home.is_absolute() ? home / under_home / "hatviz" : fs::path();
-}
-
-}  // namespace
 
 FileDescriptor::~FileDescriptor() {
   if (valid()) close(descriptor_);
@@ -134,28 +136,47 @@ std::string read_start(const fs::path& path, size_t bytes) {
 
 void require_writable(const fs::path& path) {
   require_replaceable(path);
-  if (!is_device_or_pipe(path)) const Draft trial(follow_links(path));
+  if (!is_device_or_pipe(path)) const FileDraft trial(follow_links(path));
+}
+
+OutputFile::OutputFile(fs::path path) : path_(std::move(path)) {
+  require_replaceable(path_);
+  if (!is_device_or_pipe(path_)) {
+    draft_ = std::make_unique<FileDraft>(follow_links(path_));
+    return;
+  }
+  device_ = FileDescriptor(open(path_.c_str(), O_WRONLY | O_CLOEXEC));
+  if (!device_.valid()) fail("write", path_);
+}
+
+OutputFile::~OutputFile() = default;
+
+void OutputFile::write_at(uint64_t position, std::string_view bytes) {
+  const FileDescriptor& file = draft_ ? draft_->file() : device_;
+  if (position != position_ && lseek(file.get(), static_cast<off_t>(position), SEEK_SET) < 0)
+    fail("write", path_);
+  write_all(file, bytes, path_);
+  position_ = position + bytes.size();
+}
+
+void OutputFile::finish() {
+  if (!draft_) return;
+  const fs::path& finished = draft_->close();
+  struct stat old {};
+  if (stat(draft_->destination().c_str(), &old) == 0) chmod(finished.c_str(), old.st_mode & 0777);
+  if (rename(finished.c_str(), draft_->destination().c_str()) != 0) fail("write", path_);
 }
 
 void write_file(const fs::path& path, std::string_view contents) {
-  require_replaceable(path);
-  if (is_device_or_pipe(path)) {
-    const FileDescriptor file(open(path.c_str(), O_WRONLY | O_CLOEXEC));
-    if (!file.valid()) fail("write", path);
-    write_all(file, contents, path);
-    return;
-  }
-  const fs::path destination = follow_links(path);
-  Draft draft(destination);
-  const fs::path& finished = draft.fill(contents);
-  struct stat old {};
-  if (stat(destination.c_str(), &old) == 0) chmod(finished.c_str(), old.st_mode & 0777);
-  if (rename(finished.c_str(), destination.c_str()) != 0) fail("write", path);
+  OutputFile file(path);
+  file.write_at(0, contents);
+  file.finish();
 }
 
 fs::path write_new_file(const fs::path& wanted, std::string_view contents) {
-  Draft draft(wanted);
-  const fs::path& finished = draft.fill(contents);
+  FileDraft draft(wanted);
+  write_all(draft.file(), contents, wanted);
+  const fs::path& finished = draft.close();
   fs::path path = wanted;
   for (int attempt = 2;; ++attempt) {
     if (renameat2(AT_FDCWD, finished.c_str(), AT_FDCWD, path.c_str(), RENAME_NOREPLACE) == 0) return path;

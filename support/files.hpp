@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -40,6 +41,25 @@ void require_writable(const fs::path& path);
 /// Replaces the file in one step. Keeps its permissions, follows links, and writes straight to a device or
 /// pipe.
 void write_file(const fs::path& path, std::string_view contents);
+
+class FileDraft;
+
+/// write_file() in pieces. Without finish(), the old file stays as it was.
+class OutputFile {
+ public:
+  explicit OutputFile(fs::path path);
+  ~OutputFile();
+
+  /// A pipe takes bytes only at its end.
+  void write_at(uint64_t position, std::string_view bytes);
+  void finish();
+
+ private:
+  fs::path path_;
+  std::unique_ptr<FileDraft> draft_;
+  FileDescriptor device_;
+  uint64_t position_ = 0;
+};
 
 /// Writes `STEM.EXT`, or else `STEM-2.EXT` and so on: never an existing file, whatever other processes do.
 fs::path write_new_file(const fs::path& wanted, std::string_view contents);

@@ -14,6 +14,15 @@ struct Size {
   bool operator==(const Size&) const = default;
 };
 
+/// A part of a picture, from its top left pixel.
+struct Tile {
+  int x = 0;
+  int y = 0;
+  Size size{};
+
+  bool operator==(const Tile&) const = default;
+};
+
 /// A position or an offset; y grows downwards.
 struct Point {
   double x = 0;

@@ -5,9 +5,11 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cmath>
 #include <fstream>
 #include <optional>
 
+#include "support/cgroup.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 
@@ -38,9 +40,11 @@ std::string processor_name() {
 }
 
 int usable_threads() {
+  static const double quota = std::ceil(group_limits().cores.value_or(INFINITY));
   cpu_set_t mask;
-  if (sched_getaffinity(0, sizeof mask, &mask) == 0) return CPU_COUNT(&mask);
-  return static_cast<int>(std::max(1L, sysconf(_SC_NPROCESSORS_ONLN)));
+  const auto allowed = static_cast<double>(
+      sched_getaffinity(0, sizeof mask, &mask) == 0 ? CPU_COUNT(&mask) : sysconf(_SC_NPROCESSORS_ONLN));
+  return static_cast<int>(std::max(1.0, std::min(allowed, quota)));
 }
 
 uint64_t total_memory_bytes() {
@@ -49,13 +53,8 @@ uint64_t total_memory_bytes() {
 
 uint64_t available_memory_bytes() {
   const auto system_kib = number_field("/proc/meminfo", "MemAvailable");
-  uint64_t available = system_kib ? *system_kib * 1024 : total_memory_bytes();
-  const std::string group = "/sys/fs/cgroup" + field("/proc/self/cgroup", "0::");
-  if (const auto limit = number_field(group + "/memory.max", "")) {
-    const uint64_t used = number_field(group + "/memory.stat", "anon ").value_or(0);
-    available = std::min(available, *limit - std::min(*limit, used));
-  }
-  return available;
+  return std::min(system_kib ? *system_kib * 1024 : total_memory_bytes(),
+                  group_limits().free_bytes.value_or(UINT64_MAX));
 }
 
 std::span<std::byte> allocate_pages(size_t bytes, std::string_view purpose) {

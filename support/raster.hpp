@@ -14,6 +14,14 @@ struct Image {
 
   Size size;
   std::vector<uint32_t> pixels;
+  /// For files of more than 8 bits: each pixel's red, green and blue before rounding, as sRGB with white
+  /// at 1.
+  std::vector<float> levels{};
+
+  float level(size_t pixel, size_t channel) const {
+    return levels.empty() ? static_cast<float>(pixels[pixel] >> 8 * channel & 255) / 255
+                          : levels[3 * pixel + channel];
+  }
 };
 
 }  // namespace hatviz

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <map>
 
+#include "app/cli/film_options.hpp"
 #include "app/cli/option_table.hpp"
-#include "app/io/saved_view.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 
@@ -112,7 +112,8 @@ void apply_positional(Options& options, const std::string& word) {
   static const std::map<std::string, Command, std::less<>> commands{
       {"list", Command::list},       {"devices", Command::devices}, {"bench", Command::bench},
       {"compare", Command::compare}, {"doctor", Command::doctor},   {"selftest", Command::selftest},
-      {"tune", Command::tune},       {"compile", Command::compile}, {"help", Command::help}};
+      {"tune", Command::tune},       {"compile", Command::compile}, {"help", Command::help},
+      {"slurm", Command::slurm}};
   std::error_code error;
   if (const auto command = commands.find(word);
       command != commands.end() && options.command == Command::run) {
@@ -190,6 +191,9 @@ Assignments open_input(Options& options) {
   options.params = std::move(view.params);
   options.time = view.time;
   options.file_resolution = view.resolution;
+  options.fps = view.fps.value_or(options.fps);
+  options.keyframes = std::move(view.keyframes);
+  options.rendered_by = view.rendered_by;
   options.view_is_given = true;
   return {};
 }
@@ -201,6 +205,11 @@ Options parse_arguments(const std::vector<std::string>& arguments, std::string_v
   Options options;
   options.example = examples().front();
   for (const std::string& word : words.positional) apply_positional(options, word);
+  // With no start of its own, a film begins at the first view of its destination's example.
+  if (const auto to = words.values.find("to");
+      to != words.values.end() && !options.example_is_named && options.photos.empty())
+    options.example = open_document(to->second, nullptr).example;
+  options.headless |= options.command == Command::slurm;
   options.params = Params(options.example->parameters);
   Assignments values =
       options.photos.empty() || options.command == Command::compare ? Assignments() : open_input(options);
@@ -260,7 +269,9 @@ Options parse_arguments(const std::vector<std::string>& arguments, std::string_v
   options.flags = values;
   options.device.work = options.example->work_for(options.params);
   options.example->find_kernel(options.kernel);
-  options.example->validate(options.scene());
+  if (options.command != Command::slurm && options.slurm != SlurmRequest{})
+    throw InputError("--tasks, --partition, --time-limit, --gres and --cpus are for 'hatviz slurm'");
+  settle_film(options, opened);
   return options;
 }
 

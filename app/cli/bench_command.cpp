@@ -119,7 +119,9 @@ int run_benchmarks(const Options& options) {
                              : Json::array();
     print_kernels(out, kernels);
     request.device.work = work;
-    const Benchmark result = example->benchmark(request);
+    Benchmark result = example->benchmark(request);
+    if (example == examples().front() && request.files.empty() && !own->info().emulated)
+      time_png_encoding(result, *example, *own, request.rounds);
     print(out, result);
     results.emplace_back(to_json(*example, result))["kernels"] = kernels;
     correct &= result.results_correct;

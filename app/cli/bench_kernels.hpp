@@ -10,5 +10,7 @@ namespace hatviz {
 Json time_kernels(const ExampleInfo& example, Device& device, int rounds);
 /// The page for a whole report.
 std::string bench_page(const Json& report);
+/// Adds the times for encoding the example's first picture.
+void time_png_encoding(Benchmark& result, const ExampleInfo& example, Device& device, int rounds);
 
 }  // namespace hatviz

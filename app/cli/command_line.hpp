@@ -5,6 +5,8 @@
 
 namespace hatviz {
 
+/// "hatviz" if that finds this program; otherwise its path, as after tools/run.
+std::string program_name();
 /// The example's name and the options that give this scene.
 std::vector<std::string> arguments_for(const ExampleInfo& example, const Scene& scene);
 /// The line for a shell that renders it headless, with this program's name or path in front.

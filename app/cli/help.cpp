@@ -55,12 +55,13 @@ int print_help(const Options& options) {
       "  hatviz [EXAMPLE] [FILE] [OPTIONS]              open the window\n"
       "  hatviz --headless [EXAMPLE] [FILE] [OPTIONS]   write EXAMPLE.png; needs no display\n"
       "  hatviz COMPUTE-EXAMPLE [FILE...] [OPTIONS]     time its kernels in the terminal; --window opens it\n"
+      "  hatviz slurm [EXAMPLE] [FILE] [OPTIONS]        print an sbatch script that shares a headless run\n"
       "  hatviz list | devices\n"
       "  hatviz doctor                                  examine this machine, and say how to fix it\n"
       "  hatviz selftest | tune | bench [EXAMPLE...]    prove, tune or measure the kernels\n"
       "  hatviz compare OLD.json NEW.json               what changed between two benchmarks\n"
       "  hatviz compile SHADER                          compile it with NVRTC; needs no GPU\n\n"
-      "FILE is a PNG, bookmark or report that hatviz wrote, a shader, a photo, a file of bodies,\n"
+      "FILE is a PNG, preset, bookmark or report that hatviz wrote, a shader, a photo, a file of bodies,\n"
       "another explorer's Mandelbrot location, a .npy array or a WAV sound; flags override it.\n\n"
       "Examples:\n");
   for (const ExampleInfo* example : examples()) print_entry(example->name, example->summary);

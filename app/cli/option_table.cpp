@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "app/io/saved_view.hpp"
+#include "app/cli/film_options.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 
@@ -47,6 +47,19 @@ bool parse_format(Text text) {
   return to_lower(text) == "markdown";
 }
 
+/// It goes into an #SBATCH line, where there is no quoting.
+std::string slurm_word(std::string_view name, Text text) {
+  if (!text.empty() &&
+      to_lower(text).find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_-.,:") == std::string::npos)
+    return text;
+  throw InputError(fmt::format("--{} takes letters, digits and _-.,: only, not {}", name, quote(text)));
+}
+
+int parse_bit_depth(Text text) {
+  if (text != "8" && text != "16") throw InputError("--bit-depth takes 8 or 16, not " + quote(text));
+  return text == "8" ? 8 : 16;
+}
+
 void choose_device(Options& options, Text text) {
   options.device.index = count("device", text, 0, 255);
 }
@@ -82,16 +95,26 @@ std::span<const CommonOption> common_options() {
        [](Options& o, Text t) { const int side = count("size", t, 1, 16384); o.resolution = Size{side, side}; }},
       {"resolution", "WxH", "The size of the picture or the window (default: 1280x720)",
        [](Options& o, Text t) { o.resolution = parse_resolution(t, "--resolution"); }},
-      {"output", "FILE", "A .png, .jpg, .bmp or .ppm; %d or %04d numbers the frames",
+      {"output", "FILE", "A .png, .jpg, .exr, .bmp or .ppm, where %d or %04d numbers the frames; or a video: .mp4, .webm, .gif, .mkv, .mov or .avi",
        [](Options& o, Text t) { o.output = file_name("output", t); }},
+      {"bit-depth", "N", "Of a PNG: 8 or 16",
+       [](Options& o, Text t) { o.bit_depth = parse_bit_depth(t); }},
       {"ui", "", "Capture the whole window, panels included",
        [](Options& o, Text t) { o.ui = flag("ui", t); }},
       {"ui-scale", "X", "The size of the panels and their text (default: from the display)",
        [](Options& o, Text t) { o.ui_scale = real("ui-scale", t, 0.5, 4); }},
       {"frames", "N", "Write N frames; a window closes after drawing N",
-       [](Options& o, Text t) { o.frames = count("frames", t, 1, 1e7); }},
+       [](Options& o, Text t) { o.frames = count("frames", t, 1, kMostFrames); }},
       {"fps", "F", "Frames in a second of a sequence (default: 30)",
        [](Options& o, Text t) { o.fps = real("fps", t, 0.001, 1000); }},
+      {"to", "FILE", "Animate to the state in this picture, preset or location",
+       [](Options& o, Text t) { o.destination = file_name("to", t); }},
+      {"shard", "I/N", "Render only share I of N of the frames or photos, from 0; slurm takes both from the job array",
+       [](Options& o, Text t) { o.shard = parse_shard(t); }},
+      {"resume", "", "Keep the frames that this job has finished, and render the rest",
+       [](Options& o, Text t) { o.resumes = flag("resume", t); }},
+      {"trust-source", "", "Let a .cu kernel that is stored in a picture or preset run on a CPU device",
+       [](Options& o, Text t) { o.trusts_source = flag("trust-source", t); }},
       {"max-fps", "F", "The window's frame cap (default: the monitor's rate)",
        [](Options& o, Text t) { o.max_fps = real("max-fps", t, 1, 1000); }},
       {"time", "T", "The time of the first frame, in seconds",
@@ -108,7 +131,7 @@ std::span<const CommonOption> common_options() {
        [](Options& o, Text t) { o.json = file_name("json", t); }},
       {"dump", "DIR", "Write the example's arrays as DIR/NAME.npy",
        [](Options& o, Text t) { o.dump = file_name("dump", t); }},
-      {"save", "FILE", "Write mandel's location as .kfr or .f3.toml, or nbody's bodies as .snap, .tipsy or .csv",
+      {"save", "FILE", "Write the view as a .toml preset, mandel's location as .kfr or .f3.toml, or nbody's bodies as .snap, .tipsy or .csv",
        [](Options& o, Text t) { o.save = file_name("save", t); }},
       {"find-minibrot", "", "mandel: first go to the minibrot that is nearest to the centre",
        [](Options& o, Text t) { o.finds_landmark = flag("find-minibrot", t); }},
@@ -130,6 +153,16 @@ std::span<const CommonOption> common_options() {
        [](Options& o, Text t) { o.budget_s = real("budget", t, 0, 1e6); }},
       {"timeout", "SECONDS", "doctor, selftest, tune: how long a driver may be silent before it counts as hung",
        [](Options& o, Text t) { o.timeout_s = real("timeout", t, 0.1, 1e6); }},
+      {"tasks", "N", "slurm: the tasks in the job array (default: 8)",
+       [](Options& o, Text t) { o.slurm.tasks = count("tasks", t, 1, kMostShards); }},
+      {"partition", "NAME", "slurm: the partition (default: the cluster's)",
+       [](Options& o, Text t) { o.slurm.partition = slurm_word("partition", t); }},
+      {"time-limit", "TIME", "slurm: for each task (default: 01:00:00)",
+       [](Options& o, Text t) { o.slurm.time_limit = slurm_word("time-limit", t); }},
+      {"gres", "LIST", "slurm: what each task needs, or none (default: gpu:1)",
+       [](Options& o, Text t) { o.slurm.gres = slurm_word("gres", t); }},
+      {"cpus", "N", "slurm: the processors for each task (default: 4)",
+       [](Options& o, Text t) { o.slurm.cpus = count("cpus", t, 1, 1024); }},
       {"verbose", "", "Print each run's time",
        [](Options& o, Text t) { o.verbose = flag("verbose", t); }},
       {"version", "", "Print the version",

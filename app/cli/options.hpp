@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "app/examples/example.hpp"
+#include "app/io/saved_view.hpp"
 #include "interop/backends.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
@@ -22,12 +22,38 @@ enum class Command {
   selftest,
   tune,
   compile,
+  slurm,
   help,
   hat_help,
   version
 };
 
 constexpr Size kDefaultResolution{1280, 720};
+
+constexpr Size kPosterTile{4096, 128};
+constexpr int kMostFrames = 10'000'000;
+constexpr int kMostShards = 1'000'000;
+
+/// One of the runs that share a job.
+struct Shard {
+  int index = 0;
+  int count = 1;
+
+  /// Where each gets a block of items in a row.
+  bool has_in_block(size_t item, size_t items) const {
+    return item * static_cast<size_t>(count) / items == static_cast<size_t>(index);
+  }
+};
+
+struct SlurmRequest {
+  int tasks = 8;
+  int cpus = 4;
+  std::string partition{};
+  std::string time_limit = "01:00:00";
+  std::string gres = "gpu:1";
+
+  bool operator==(const SlurmRequest&) const = default;
+};
 
 struct Options {
   Command command = Command::run;
@@ -49,6 +75,15 @@ struct Options {
   double time = 0;
   std::optional<int> frames;
   double fps = 30;
+  fs::path destination;             ///< --to
+  std::vector<Keyframe> keyframes;  ///< after `params`
+  std::optional<Shard> shard;
+  bool resumes = false;
+  bool is_poster = false;
+  int bit_depth = 8;
+  bool trusts_source = false;
+  std::string rendered_by;  ///< as in SavedView, of the input
+  SlurmRequest slurm;
   std::optional<int> iterations;
   std::optional<double> ui_scale;
   std::optional<double> max_fps;
@@ -84,9 +119,10 @@ struct Options {
   /// A compute example that is named runs there, unless --window is given.
   bool is_for_terminal() const { return example->has_ladder() && example_is_named && !wants_window; }
   /// The first frame of a headless run.
-  Scene scene() const {
-    return {params, resolution.value_or(file_resolution.value_or(kDefaultResolution)), time, fps};
-  }
+  Scene scene() const;
+  /// The input photos or videos each give their own result, and there is no sequence.
+  bool is_batch() const;
+  bool writes_video() const;
   /// Where text for people goes: with --json -, standard output holds the report alone.
   std::FILE* console() const { return json == "-" || csv == "-" ? stderr : stdout; }
 };

@@ -88,6 +88,7 @@ Json to_json(const Report& report) {
       {"params", to_json(report.scene.params)},
       {"resolution", to_text(report.scene.size)},
       {"time", report.scene.time},
+      {"fps", report.scene.fps},
       {"present", to_string(report.route)},
       {"present_reason", report.route_reason},
       {"timing_ms",

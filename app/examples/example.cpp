@@ -19,6 +19,21 @@ Params ExampleInfo::assign(Params params, const Assignments& values) const {
   return params;
 }
 
+// One value can move another's default, so values are added until they give the result.
+Assignments ExampleInfo::changes(const Params& from, const Params& to) const {
+  Assignments values;
+  for (size_t known = SIZE_MAX; known != values.size();) {
+    known = values.size();
+    const Params reached = assign(from, values);
+    for (const Parameter& parameter : parameters) {
+      if (to.has_effect(parameter) && reached[parameter.name] != to[parameter.name] &&
+          !is_assigned(values, parameter.name))
+        values.emplace_back(parameter.name, to_text(to[parameter.name]));
+    }
+  }
+  return values;
+}
+
 const KernelVariant* ExampleInfo::find_kernel(std::string_view kernel_name) const {
   const std::string lower = to_lower(kernel_name);
   if (lower.empty() || lower == "auto" || (lower == "all" && has_ladder())) return nullptr;

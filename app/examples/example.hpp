@@ -108,11 +108,16 @@ class Example {
   virtual void resolve(const Target& target) = 0;
 
   // These need a complete picture, and are never timed.
+  /// After resolve(): see Image::levels. Empty if the picture has only 8 bits.
+  virtual std::vector<float> levels() { return {}; }
   virtual Measurement measure() = 0;
   virtual CheckResult check(std::span<const uint32_t> pixels) = 0;
   virtual std::vector<NamedArray> dump() = 0;
   /// For --save: the contents of that file.
   virtual std::string save(const fs::path& /*path*/) { return ""; }
+
+  /// Whether a picture depends on the scenes before it. Only after configure().
+  virtual bool remembers() const { return false; }
 
   /// For an example that runs the user's code. A change gives a new object.
   virtual std::shared_ptr<const Workbench> workbench() { return nullptr; }
@@ -202,6 +207,15 @@ struct ExampleInfo {
   /// What --dump would write, without ".npy".
   std::vector<std::string_view> (*array_names)(const Params& params) = nullptr;
 
+  /// Whether it takes a Scene::tile, and gives the whole picture's pixels there. Throws InputError.
+  bool (*takes_tiles)(const Params& params) = nullptr;
+  /// The parameters to store, with all that they would otherwise take from this machine or this day. Without
+  /// `running`, it reads their files. Throws InputError.
+  Params (*pack)(const Scene& scene, const Workbench* running) = nullptr;
+
+  Params packed(const Scene& scene, const Workbench* running = nullptr) const {
+    return pack != nullptr ? pack(scene, running) : scene.params;
+  }
   bool has_ladder() const { return default_runs > 0; }
   bool takes_photos() const { return sample_photo != nullptr; }
   bool has_workbench() const { return work != nullptr; }
@@ -213,6 +227,8 @@ struct ExampleInfo {
 
   /// `params` with the values set as a user would set them. Throws InputError.
   Params assign(Params params, const Assignments& values) const;
+  /// What to assign to get from one to the other.
+  Assignments changes(const Params& from, const Params& to) const;
   /// By name in any letter case; null for an empty name, "auto", or a ladder's "all". Throws InputError.
   const KernelVariant* find_kernel(std::string_view kernel_name) const;
   /// The last in full precision that the device runs.

@@ -20,6 +20,12 @@ struct Scene {
 
   std::shared_ptr<const Image> photo{};  ///< from a front end that has decoded it already
 
+  std::optional<Tile> tile{};  ///< of a poster: the part to render, which is then the target's size
+  bool wants_levels = false;   ///< Example::levels() will be called
+  bool trusts_source = false;  ///< a stored kernel may run where nothing confines it
+
+  Size target_size() const { return tile ? tile->size : size; }
+
   bool operator==(const Scene&) const = default;
 };
 
@@ -69,6 +75,11 @@ class Navigator {
                         bool /*is_steady*/) const {
     return goal;
   }
+
+  /// A frame of a film, for a share between 0 and 1. Numbers glide, and the rest is as in `to`.
+  virtual Params between(const Scene& from, const Params& to, double share) const;
+  /// How long that should take, if nobody says.
+  virtual double seconds_between(const Scene& /*from*/, const Params& /*to*/) const { return 5; }
 
   /// A title for a bookmark that was given none.
   virtual std::string name_view(const Params& params) const = 0;

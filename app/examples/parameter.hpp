@@ -53,6 +53,9 @@ struct Parameter {
   size_t sides = 2;            ///< of a size; with three it is "MxNxK"
   bool starts_folded = false;  ///< its group, of which it is the first
   bool doubles = false;        ///< its slider stops at powers of two
+  bool is_gradual = false;     ///< an integer or a text that a film changes little by little
+
+  bool glides() const { return is_gradual || kind == Kind::real || kind == Kind::decimal; }
 
   /// Throws InputError, giving the range or the choices.
   Value parse(std::string_view text) const;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cmath>
 
 #include "support/error.hpp"
 #include "support/text.hpp"
@@ -48,8 +49,17 @@ std::vector<double> parse_setting(const Control& control, std::string_view text)
 std::vector<double> value_of(const Control& control, std::string_view settings) {
   std::vector<double> value = control.initial;
   for (const std::string& setting : split(settings, ';')) {
-    if (setting_name(setting) == control.name)
-      value = parse_setting(control, trim(std::string_view(setting).substr(setting.find('=') + 1)));
+    if (setting_name(setting) != control.name) continue;
+    const std::string_view text = std::string_view(setting).substr(setting.find('=') + 1);
+    const std::vector<double> wanted = parse_setting(control, trim(text.substr(0, text.find('@'))));
+    const double share = text.find('@') == std::string_view::npos
+                             ? 1
+                             : std::get<double>(Parameter{.name = "set NAME=VALUE@", .range = {0, 1}}.parse(
+                                   text.substr(text.find('@') + 1)));
+    for (size_t k = 0; k < value.size(); ++k) {
+      value[k] = std::lerp(value[k], wanted[k], share);
+      if (control.kind != Parameter::Kind::real) value[k] = std::round(value[k]);
+    }
   }
   return value;
 }
@@ -59,6 +69,28 @@ std::string with_value(std::string_view settings, const Control& control, const 
   std::erase_if(kept, [&](const std::string& setting) { return setting_name(setting) == control.name; });
   if (value != control.initial) kept.push_back(fmt::format("{}={}", control.name, fmt::join(value, ",")));
   return join(kept, ";");
+}
+
+// A value that only `from` sets fades out, and one that `to` sets fades in over whatever is before it.
+std::string settings_between(std::string_view from, std::string_view to, double share) {
+  const auto weighted = [](const std::string& setting, double weight) {
+    const size_t at = setting.find('@');
+    return fmt::format(
+        "{}@{}", setting.substr(0, at),
+        weight * (at == std::string::npos ? 1 : parse_real(trim(setting.substr(at + 1))).value_or(1)));
+  };
+  const auto last_of_each = [](std::string_view settings) {
+    std::map<std::string, std::string> named;
+    for (const std::string& setting : split(settings, ';'))
+      named[std::string(setting_name(setting))] = setting;
+    return named;
+  };
+  const std::map<std::string, std::string> wanted = last_of_each(to);
+  std::vector<std::string> mixed;
+  for (const auto& [name, setting] : last_of_each(from))
+    mixed.push_back(wanted.contains(name) ? setting : weighted(setting, 1 - share));
+  for (const auto& [name, setting] : wanted) mixed.push_back(weighted(setting, share));
+  return join(mixed, ";");
 }
 
 void require_valid(std::string_view settings, const std::vector<Control>& controls) {

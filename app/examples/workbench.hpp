@@ -53,10 +53,13 @@ struct Control {
   Range limits{-3e38, 3e38};  ///< of its type
 };
 
-/// The value that `settings`, which reads "NAME=1;OTHER=1,0,0", gives the control. Throws InputError.
+/// The value that `settings`, which reads "NAME=1;OTHER=1,0,0", gives the control. "NAME=1@0.25" goes a
+/// quarter of the way to 1 from the value so far. Throws InputError.
 std::vector<double> value_of(const Control& control, std::string_view settings);
 /// The settings with the control's value changed.
 std::string with_value(std::string_view settings, const Control& control, const std::vector<double>& value);
+/// The settings at a share of the way from one to the other.
+std::string settings_between(std::string_view from, std::string_view to, double share);
 /// Throws InputError for a name that no control has, or a value that does not suit it.
 void require_valid(std::string_view settings, const std::vector<Control>& controls);
 
@@ -78,6 +81,7 @@ struct Workbench {
   std::vector<Control> controls{};
   std::vector<std::string> views{};  ///< the choices of `view` that exist
   std::vector<FileState> watched{};
+  std::string packed{};  ///< the code that runs, as the `source` parameter would hold it
   std::optional<Problem> problem{};
   bool is_compiling = false;
   bool has_picture = false;

@@ -31,7 +31,7 @@ struct Item {
   int64_t frame = -1;  ///< within a video
   std::string rate{};
   std::shared_ptr<const Image> photo{};
-  std::string problem{};  ///< in place of a photo
+  std::string problem{};  ///< in place of a photo; with neither, the input is another shard's
 };
 
 /// The inputs' pictures in order. One thread at a time may ask.
@@ -54,6 +54,8 @@ class Feed {
  private:
   std::optional<Item> read() {
     const fs::path& path = inputs_[input_];
+    if (options_.shard && !options_.shard->has_in_block(input_, inputs_.size()))
+      return Item{.input = input_++};
     if (!video_ && !is_video(path)) {
       auto photo =
           path.empty() ? options_.example->sample_photo() : std::make_shared<const Image>(load_picture(path));
@@ -78,7 +80,6 @@ class Feed {
   int64_t frame_ = 0;
 };
 
-/// On a terminal only.
 Image cropped(const Image& photo, const Finding& box) {
   Image crop({box.width, box.height});
   for (ptrdiff_t y = 0; y < box.height; ++y)
@@ -124,7 +125,7 @@ class Batch {
                                    item->frame < 0 ? "" : fmt::format(", frame {}", item->frame + 1)));
       }
       if (item->input != writing_input_) close_video();
-      item->photo ? search(*item) : complain(inputs_[item->input], item->problem);
+      item->photo ? search(*item) : pass_over(*item);
     }
     close_video();
     wait_for_writing();
@@ -141,6 +142,13 @@ class Batch {
   }
 
  private:
+  /// It keeps its name, so that every shard gives the same names to the rest.
+  void pass_over(const Item& item) {
+    const fs::path& input = inputs_[item.input];
+    if (inputs_.size() > 1 && item.input != writing_input_) names_.reserve(input, is_video(input));
+    if (!item.problem.empty()) complain(input, item.problem);
+  }
+
   void complain(const fs::path& input, const std::string& problem) {
     progress_.clear();
     warn(problem);
@@ -167,7 +175,7 @@ class Batch {
     const bool has_view = item.frame < 0 && (input.empty() || !scene.params.get<bool>("blur"));
     std::vector<std::pair<fs::path, Finding>> crops;
     for (size_t i = 0; !options_.crops.empty() && i < result.findings.size(); ++i) {
-      crops.emplace_back(names_.next_crop(input, item.frame, i), result.findings[i]);
+      crops.emplace_back(names_.next_crop(item.input, item.frame, i), result.findings[i]);
       report.outputs.push_back(crops.back().first.string());
     }
     wait_for_writing();
@@ -175,17 +183,16 @@ class Batch {
       video_.emplace(name, scene.size, item.rate);
     }
     writing_input_ = item.input;
-    writing_ = std::async(std::launch::async,
-                          [this, scene, name, crops, has_view,
-                           picture = video_ || !name.empty() ? renderer_.picture() : Image(Size{})] {
-                            if (video_) video_->add(picture);
-                            // A view would name the source, which a blurred picture must not, and cannot name
-                            // a frame.
-                            if (!video_ && !name.empty())
-                              renderer_.write_picture(name, picture, has_view ? &scene : nullptr);
-                            for (const auto& [path, box] : crops)
-                              write_file(path, encode_image(cropped(*scene.photo, box), path, "", 1));
-                          });
+    writing_ = std::async(
+        std::launch::async,
+        // A view would name the source, which a blurred picture must not, and cannot name a frame.
+        [this, scene, name, crops, header = renderer_.header(scene.size, has_view ? &scene : nullptr),
+         picture = video_ || !name.empty() ? renderer_.picture() : Image(Size{})] {
+          if (video_) video_->add(picture);
+          if (!video_ && !name.empty()) write_picture(name, picture, header);
+          for (const auto& [path, box] : crops)
+            write_file(path, encode_image(cropped(*scene.photo, box), path, "", 1));
+        });
     if (scene.size.area() > kMostOverlappedPixels) wait_for_writing();
   }
 
@@ -210,9 +217,9 @@ class Batch {
   BatchNames names_;
   HeadlessRenderer renderer_;
   Feed feed_;
-  ProgressBar progress_;
+  ProgressBar progress_{0, true};
   std::optional<VideoWriter> video_;
-  size_t writing_input_ = 0;
+  size_t writing_input_ = SIZE_MAX;
   std::future<void> writing_;  // last, so that it is waited for first
 };
 

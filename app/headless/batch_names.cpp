@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <map>
+
 #include "app/headless/output_name.hpp"
 #include "app/io/image.hpp"
 #include "app/io/png.hpp"
@@ -44,7 +46,12 @@ BatchNames::BatchNames(const Options& options, std::span<const fs::path> inputs,
                               : fs::is_directory(output, error) ||
                                     (!output.has_extension() && !fs::is_other(output, error));
   is_numbered_ &= !is_folder_;
-  for (const fs::path& input : inputs) inputs_.insert(identity_of(input));
+  std::map<std::string, int> uses;
+  for (const fs::path& input : inputs) {
+    inputs_.insert(identity_of(input));
+    const int use = ++uses[to_lower(stem_of(input))];
+    crop_stems_.push_back(stem_of(input) + (use > 1 ? fmt::format("({})", use) : ""));
+  }
   for (const Parameter& parameter : options.params.declared()) {
     const std::string text = to_text(options.params[parameter.name]);
     if (parameter.kind == Parameter::Kind::text && text.starts_with('/')) inputs_.insert(identity_of(text));
@@ -59,7 +66,7 @@ BatchNames::BatchNames(const Options& options, std::span<const fs::path> inputs,
   if (options.csv != "-") claim_exactly(options.csv, "--csv");
 
   if (is_folder_ || output.empty()) return;
-  if (!has_video_extension(output) || is_numbered_) require_image_extension(output);
+  if (!has_video_extension(output) || is_numbered_) require_image_format(output, {}, options.bit_depth);
   require_writable(output_name(options.output, 0));
   if (is_single && !is_numbered_) claim_exactly(output, "--output");
 }
@@ -101,12 +108,19 @@ fs::path BatchNames::next(const fs::path& input, bool is_video) {
     return claim(output.parent_path() / (output.stem().string() + "-" + stem_of(input) + extension));
   if (is_suited) return output;
   throw InputError(
-      is_video ? "for a video, --output takes .mp4, .mkv, .mov, .webm or .avi, or pictures numbered with %d"
-               : "--output names a video, and the input is a still");
+      is_video
+          ? "for a video, --output takes .mp4, .mkv, .mov, .webm, .avi or .gif, or pictures numbered with %d"
+          : "--output names a video, and the input is a still");
 }
 
-fs::path BatchNames::next_crop(const fs::path& input, int64_t frame, size_t number) {
-  return claim(options_.crops / fmt::format("{}{}-{}.png", stem_of(input),
+void BatchNames::reserve(const fs::path& input, bool is_video) {
+  if (is_video && is_numbered_ && options_.shard)
+    throw InputError("shards cannot number the frames of each other's videos. Give --output a folder");
+  next(input, is_video);
+}
+
+fs::path BatchNames::next_crop(size_t input, int64_t frame, size_t number) {
+  return claim(options_.crops / fmt::format("{}{}-{}.png", crop_stems_[input],
                                             frame < 0 ? "" : fmt::format("-{:06}", frame), number));
 }
 

@@ -17,8 +17,10 @@ class BatchNames {
   bool numbers_frames() const { return is_numbered_; }
   /// For the next picture, or a whole video; empty for none.
   fs::path next(const fs::path& input, bool is_video);
-  /// `frame` is negative for a still.
-  fs::path next_crop(const fs::path& input, int64_t frame, size_t number);
+  /// For an input that this run gives no picture.
+  void reserve(const fs::path& input, bool is_video);
+  /// `input` is its number, and `frame` is negative for a still.
+  fs::path next_crop(size_t input, int64_t frame, size_t number);
 
  private:
   /// A name that is made from an input's replaces only a picture that hatviz wrote.
@@ -31,6 +33,7 @@ class BatchNames {
   bool is_folder_;
   std::set<std::string> inputs_;
   std::set<std::string> taken_;
+  std::vector<std::string> crop_stems_;  ///< one for each input, all different
   int count_ = 0;
 };
 

@@ -3,9 +3,21 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <utility>
 
 namespace hatviz {
+
+namespace {
+
+std::string time_left(double seconds) {
+  const auto whole = static_cast<int64_t>(std::min(seconds, 1e9) + 1);
+  if (whole < 120) return fmt::format(", {} s left", whole);
+  return whole < 7200 ? fmt::format(", {} min left", (whole + 30) / 60)
+                      : fmt::format(", {} h {} min left", whole / 3600, whole / 60 % 60);
+}
+
+}  // namespace
 
 void ProgressBar::show(double fraction, std::string_view text) {
   constexpr int kWidth = 30;
@@ -13,14 +25,15 @@ void ProgressBar::show(double fraction, std::string_view text) {
   constexpr double kFirstLineMs = 2000;
   const double ms = clock_.elapsed_ms();
   if (ms < due_ms_) return;
-  const std::string left = fraction > 0 ? fmt::format(", {:.0f} s left", ms / 1e3 * (1 / fraction - 1)) : "";
+  const std::string left = fraction > 0 ? time_left(ms / 1e3 * (1 / fraction - 1)) : "";
   if (isatty(STDERR_FILENO) != 0) {
     std::fflush(stdout);
-    fmt::print(stderr, "\r[{:<{}}] {}{}\33[K", std::string(static_cast<size_t>(kWidth * fraction), '#'),
-               kWidth, text, left);
+    fmt::print(stderr, "\r[{:<{}}] {}{}\33[K",
+               std::string(static_cast<size_t>(kWidth * std::min(fraction, 1.0)), '#'), kWidth, text, left);
     is_shown_ = true;
     due_ms_ = ms + kRedrawMs;
-  } else if (writes_to_logs_ && fraction < 1 && ms > 1.5 * logged_ms_ + kFirstLineMs) {
+  } else if (writes_to_logs_ && fraction < 1 &&
+             ms > logged_ms_ + std::min(logged_ms_ / 2 + kFirstLineMs, 60'000.0)) {
     fmt::print(stderr, "{}: {:.0f}%{}\n", text, 100 * fraction, left);
     logged_ms_ = ms;
   }

@@ -11,13 +11,27 @@
 
 namespace hatviz {
 
+namespace {
+
+/// A picture that was made with a named kernel gets it again on the same back end.
+const KernelVariant& kernel_for(const Options& options, const DeviceInfo& device) {
+  for (const KernelVariant& kernel : options.example->kernels) {
+    if (options.kernel.empty() && options.rendered_by == fmt::format("{}/{}", device.backend, kernel.name) &&
+        kernel.runs_on(device))
+      return kernel;
+  }
+  return options.example->choose_kernel(options.kernel, device);
+}
+
+}  // namespace
+
 HeadlessRenderer::HeadlessRenderer(const Options& options, const HeadlessSetting& setting)
     : options_(options) {
   const auto display = setting.has_gl_context ? find_display_devices() : std::vector<DisplayDevice>();
   OpenedDevice opened = open_device(options.device, display);
   device_ = std::move(opened.device);
   const DeviceInfo& info = device_->info();
-  const KernelVariant& kernel = options.example->choose_kernel(options.kernel, info);
+  const KernelVariant& kernel = kernel_for(options, info);
   const bool wants_interop = options.present == PresentChoice::interop && info.shares_gl_buffers;
   if ((wants_interop || options.ui) && !setting.has_gl_context) {
     context_.emplace(info.backend == "cuda" ? std::optional(info.index) : std::nullopt);
@@ -33,7 +47,7 @@ HeadlessRenderer::HeadlessRenderer(const Options& options, const HeadlessSetting
             .route_reason = presenter_->reason()};
 }
 
-void HeadlessRenderer::render(const Scene& scene) {
+void HeadlessRenderer::introduce(const Scene& scene) {
   report.scene = scene;
   if (report.run_ms.empty()) {
     print_settings(options_, to_text(scene.size), report.kernel);
@@ -41,21 +55,53 @@ void HeadlessRenderer::render(const Scene& scene) {
     note(options_.example->caveat(scene));
   }
   example_->configure(scene, false);
+}
+
+void HeadlessRenderer::render(const Scene& scene) {
+  introduce(scene);
   const int runs = options_.runs();
-  if (runs > 1 && report.run_ms.empty()) run_once();
+  if (runs > 1 && report.run_ms.empty()) run_once(true);
   for (int run = 0; run < runs; ++run) {
-    report.run_ms.push_back(run_once());
+    report.run_ms.push_back(run_once(true));
     if (options_.verbose)
       fmt::print(options_.console(), "run {}: {:.3f} ms\n", report.run_ms.size(), report.run_ms.back());
   }
-  report.route = presenter_->route();
-  report.route_reason = presenter_->reason();
 }
 
-double HeadlessRenderer::run_once() {
-  presenter_->map(buffer_, report.scene.size);
-  note(presenter_->take_warning().value_or(""));
+// Figures that are numbers would be of one tile, so only those in words are kept.
+void HeadlessRenderer::render_tile(const Scene& scene) {
+  introduce(scene);
+  const bool is_first = scene.tile->x == 0 && scene.tile->y == 0;
+  const double ms = run_once(is_first);
+  Measurement measurement = example_->measure();
+  if (!is_first) {
+    report.run_ms.back() += ms;
+    report.measurement.work += measurement.work;
+    return;
+  }
+  if (report.run_ms.empty()) note(measurement.remark);
+  std::erase_if(measurement.figures, [](const Figure& figure) {
+    return !std::holds_alternative<std::string>(figure.value) || figure.key == "rendered";
+  });
+  report.measurement = std::move(measurement);
+  report.run_ms.push_back(ms);
+}
+
+void HeadlessRenderer::pass_through(const Scene& scene) {
+  example_->configure(scene, false);
+  if (!example_->remembers()) return;
   example_->restart();
+  example_->advance({});
+  device_->finish();
+  device_->take_activity();
+}
+
+double HeadlessRenderer::run_once(bool starts_over) {
+  presenter_->map(buffer_, report.scene.target_size());
+  report.route = presenter_->route();
+  report.route_reason = presenter_->reason();
+  note(presenter_->take_warning().value_or(""));
+  if (starts_over) example_->restart();
   device_->finish();
   device_->take_activity();
   const timeline::Span frame(timeline::Track::frames, "frame");
@@ -78,9 +124,10 @@ void HeadlessRenderer::draw() {
   report.route_reason = presenter_->reason();
 }
 
-Image HeadlessRenderer::picture() const {
-  Image image(report.scene.size);
+Image HeadlessRenderer::picture() {
+  Image image(report.scene.target_size());
   buffer_->read(std::as_writable_bytes(std::span(image.pixels)));
+  if (report.scene.wants_levels) image.levels = example_->levels();
   return image;
 }
 
@@ -101,17 +148,28 @@ void HeadlessRenderer::write_state() {
   for (const NamedArray& array : options_.dump.empty() ? std::vector<NamedArray>() : example_->dump())
     write_file(options_.dump / (array.name + ".npy"), encode_npy(array));
   if (options_.save.empty()) return;
-  write_file(options_.save, example_->save(options_.save));
+  if (is_preset_name(options_.save)) {
+    SavedView view = view_of(options_.scene());
+    view.keyframes = options_.keyframes;
+    for (Keyframe& keyframe : view.keyframes) keyframe.params = view_of({keyframe.params, {}}).params;
+    write_file(options_.save, to_preset(view));
+  } else {
+    write_file(options_.save, example_->save(options_.save));
+  }
   report.outputs.push_back(options_.save);
 }
 
-void HeadlessRenderer::write_picture(const fs::path& name, const Image& image, const Scene* scene) const {
-  const int threads = options_.device.threads > 0 ? options_.device.threads : usable_threads();
-  write_file(name, encode_image(image, name,
-                                scene != nullptr ? to_text(SavedView{options_.example, scene->params,
-                                                                     scene->size, scene->time})
-                                                 : "",
-                                threads));
+SavedView HeadlessRenderer::view_of(const Scene& scene) {
+  const ExampleInfo& example = *options_.example;
+  SavedView view{&example, example.packed(scene, example_->workbench().get()), scene.size, scene.time};
+  if (scene.fps != Scene{}.fps) view.fps = scene.fps;
+  if (report.kernel != example.fastest_kernel(report.device).name) view.rendered_by = name();
+  return view;
+}
+
+PictureHeader HeadlessRenderer::header(Size size, const Scene* scene, std::string label) {
+  return {size, options_.bit_depth, scene != nullptr ? to_text(view_of(*scene)) : "", std::move(label),
+          options_.device.threads > 0 ? options_.device.threads : usable_threads()};
 }
 
 }  // namespace hatviz

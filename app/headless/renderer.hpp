@@ -3,6 +3,7 @@
 
 #include "app/cli/report.hpp"
 #include "app/headless/headless.hpp"
+#include "app/io/image.hpp"
 #include "interop/gl/egl_context.hpp"
 
 namespace hatviz {
@@ -13,9 +14,15 @@ class HeadlessRenderer {
 
   /// As many times as --iterations says.
   void render(const Scene& scene);
+  /// A poster's tiles, from the first, count as one run.
+  void render_tile(const Scene& scene);
+  /// Gives an example that remembers the state that render() would, and no picture.
+  void pass_through(const Scene& scene);
   /// The picture of work that is done already. It is not timed.
   void draw();
-  Image picture() const;
+  Image picture();
+  /// "BACKEND/KERNEL"
+  std::string name() const { return report.device.backend + "/" + report.kernel; }
   Device& device() { return *device_; }
   Example& example() { return *example_; }
   /// Prints it, and keeps it for the report.
@@ -24,13 +31,15 @@ class HeadlessRenderer {
   void measure();
   /// Of the last picture: writes what --dump and --save ask for.
   void write_state();
-  /// In the format of its name, with the scene in it unless that is null. Any thread may call this.
-  void write_picture(const fs::path& name, const Image& image, const Scene* scene) const;
+  /// With the scene's view in it, unless that is null.
+  PictureHeader header(Size size, const Scene* scene, std::string label = {});
 
   Report report;
 
  private:
-  double run_once();
+  void introduce(const Scene& scene);
+  double run_once(bool starts_over);
+  SavedView view_of(const Scene& scene);
 
   const Options& options_;
   // In this order, so that each is destroyed before what it uses.

@@ -1,58 +1,74 @@
 #include "app/io/image.hpp"
 
 #include <fmt/core.h>
-#include <stb_image_write.h>
 
 #include <array>
 
-#include "app/io/png.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 
 namespace hatviz {
 namespace {
 
-constexpr int kJpegQuality = 95;  // above 90, stb keeps colour at full resolution
+/// Three bytes a pixel, as in BMP and PPM.
+class PlainEncoder final : public Encoder {
+ public:
+  PlainEncoder(std::string_view header, bool is_bmp, ByteSink sink)
+      : is_bmp_(is_bmp), sink_(std::move(sink)) {
+    sink_.write(header);
+  }
 
-void append(void* text, void* bytes, int count) {
-  static_cast<std::string*>(text)->append(static_cast<const char*>(bytes), static_cast<size_t>(count));
-}
+  void add(const Image& rows) override {
+    const auto width = static_cast<size_t>(rows.size.width);
+    const size_t pitch = is_bmp_ ? 4 * divide_up<size_t>(3 * width, 4) : 3 * width;
+    std::string bytes(pitch * static_cast<size_t>(rows.size.height), '\0');
+    for (size_t y = 0; y * width < rows.pixels.size(); ++y) {
+      for (size_t x = 0; x < width; ++x) {
+        for (size_t c = 0; c < 3; ++c)
+          bytes[y * pitch + 3 * x + c] =
+              static_cast<char>(rows.pixels[y * width + x] >> 8 * (is_bmp_ ? 2 - c : c));
+      }
+    }
+    sink_.write(bytes);
+  }
 
-std::string without_alpha(const Image& image) {
-  std::string bytes;
-  bytes.reserve(3 * image.pixels.size());
-  for (const uint32_t& pixel : image.pixels) bytes.append(reinterpret_cast<const char*>(&pixel), 3);
-  return bytes;
-}
-
-std::string encode_jpeg(const Image& image, std::string_view /*view_text*/, int /*threads*/) {
-  std::string file;
-  stbi_write_jpg_to_func(append, &file, image.size.width, image.size.height, 4, image.pixels.data(),
-                         kJpegQuality);
-  return file;
-}
-
-std::string encode_bmp(const Image& image, std::string_view /*view_text*/, int /*threads*/) {
-  std::string file;
-  stbi_write_bmp_to_func(append, &file, image.size.width, image.size.height, 3, without_alpha(image).data());
-  return file;
-}
-
-std::string encode_ppm(const Image& image, std::string_view /*view_text*/, int /*threads*/) {
-  return fmt::format("P6\n{} {}\n255\n", image.size.width, image.size.height) + without_alpha(image);
-}
-
-struct Format {
-  std::string_view name;
-  std::string (*encode)(const Image&, std::string_view, int);
+ private:
+  bool is_bmp_;
+  ByteSink sink_;
 };
 
-const Format& format_of(const fs::path& path) {
-  static constexpr std::array kFormats{Format{".png", encode_png}, Format{".jpg", encode_jpeg},
-                                       Format{".jpeg", encode_jpeg}, Format{".bmp", encode_bmp},
-                                       Format{".ppm", encode_ppm}};
+/// A negative height puts the top row first.
+std::unique_ptr<Encoder> make_bmp_encoder(const PictureHeader& header, ByteSink sink) {
+  const auto [width, height] = header.size;
+  const int64_t bytes = int64_t{4} * divide_up(3 * width, 4) * height;
+  std::string start = "BM";
+  for (const int64_t word :
+       std::array<int64_t, 13>{54 + bytes, 0, 54, 40, width, -height, 1 | 24 << 16, 0, bytes}) {
+    for (int shift = 0; shift < 32; shift += 8) start += static_cast<char>(word >> shift);
+  }
+  return std::make_unique<PlainEncoder>(start, true, std::move(sink));
+}
+
+std::unique_ptr<Encoder> make_ppm_encoder(const PictureHeader& header, ByteSink sink) {
+  return std::make_unique<PlainEncoder>(
+      fmt::format("P6\n{} {}\n255\n", header.size.width, header.size.height), false, std::move(sink));
+}
+
+}  // namespace
+
+const ImageFormat& image_format_of(const fs::path& path) {
+  static constexpr std::array kFormats{
+      ImageFormat{.name = ".png", .make_encoder = make_png_encoder, .most_bits = 16},
+      ImageFormat{.name = ".jpg", .make_encoder = make_jpeg_encoder, .longest_side = 65500},
+      ImageFormat{.name = ".jpeg", .make_encoder = make_jpeg_encoder, .longest_side = 65500},
+      ImageFormat{.name = ".exr", .make_encoder = make_exr_encoder, .least_bits = 16, .most_bits = 16},
+      ImageFormat{.name = ".bmp",
+                  .make_encoder = make_bmp_encoder,
+                  .takes_label = false,
+                  .most_pixels = 1'400'000'000},
+      ImageFormat{.name = ".ppm", .make_encoder = make_ppm_encoder, .takes_label = false}};
   const std::string extension = to_lower(path.extension().string());
-  for (const Format& format : kFormats) {
+  for (const ImageFormat& format : kFormats) {
     if (format.name == extension) return format;
   }
   std::error_code error;
@@ -61,14 +77,40 @@ const Format& format_of(const fs::path& path) {
                                join(names_of(kFormats), ", ")));
 }
 
-}  // namespace
+void require_image_format(const fs::path& path, Size size, int bit_depth) {
+  const ImageFormat& format = image_format_of(path);
+  if (bit_depth > format.most_bits)
+    throw InputError(fmt::format("a {} has 8 bits. For 16, write .png or .exr", format.name));
+  if (std::max(size.width, size.height) > format.longest_side || size.area() > format.most_pixels)
+    throw InputError(
+        fmt::format("{}x{} is too large for a {}. Write .png or .exr", size.width, size.height, format.name));
+}
 
-void require_image_extension(const fs::path& path) {
-  format_of(path);
+PictureFile::PictureFile(const fs::path& path, const PictureHeader& header)
+    : file_(path),
+      encoder_(image_format_of(path).make_encoder(
+          header, {[this](uint64_t position, std::string_view bytes) { file_.write_at(position, bytes); }})) {
+}
+
+void PictureFile::finish() {
+  encoder_->finish();
+  file_.finish();
+}
+
+void write_picture(const fs::path& path, const Image& image, const PictureHeader& header) {
+  PictureFile file(path, header);
+  file.add(image);
+  file.finish();
 }
 
 std::string encode_image(const Image& image, const fs::path& path, std::string_view view_text, int threads) {
-  return format_of(path).encode(image, view_text, threads);
+  std::string file;
+  const std::unique_ptr<Encoder> encoder = image_format_of(path).make_encoder(
+      {.size = image.size, .view = std::string(view_text), .threads = threads},
+      {[&](uint64_t position, std::string_view bytes) { file.replace(position, bytes.size(), bytes); }});
+  encoder->add(image);
+  encoder->finish();
+  return file;
 }
 
 }  // namespace hatviz

@@ -102,7 +102,7 @@ Json to_json(const Params& params) {
   return object;
 }
 
-Params params_from_json(const ExampleInfo& example, const Json& object) {
+Params params_from_json(const ExampleInfo& example, const Json& object, const Params* before) {
   if (!object.is_object()) throw InputError("the parameters are not an object");
   const Params defaults(example.parameters);
   Assignments values;
@@ -112,7 +112,7 @@ Params params_from_json(const ExampleInfo& example, const Json& object) {
       throw InputError(describe_unknown("parameter", member.key(), names_of(example.parameters)));
     values.emplace_back(parameter->name, scalar_text(member.value(), member.key()));
   }
-  return example.assign(defaults, values);
+  return example.assign(before != nullptr ? *before : defaults, values);
 }
 
 }  // namespace hatviz

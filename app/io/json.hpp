@@ -22,7 +22,8 @@ std::string scalar_text(const Json& value, std::string_view key);
 
 Json to_json(const Value& value);
 Json to_json(const Params& params);
-/// Parameters that the object lacks keep their defaults. Throws InputError.
-Params params_from_json(const ExampleInfo& example, const Json& object);
+/// Parameters that the object lacks stay as they were `before`, or else keep their defaults. Throws
+/// InputError.
+Params params_from_json(const ExampleInfo& example, const Json& object, const Params* before = nullptr);
 
 }  // namespace hatviz

@@ -5,6 +5,7 @@
 #define ZLIB_CONST
 #include <zlib.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <new>
 
@@ -21,7 +22,7 @@ constexpr std::string_view kSignature = "\x89PNG\r\n\x1a\n";
 constexpr std::string_view kTextHeader = "hatviz\0\0\0\0\0"sv;
 constexpr std::string_view kPlainTextHeader = "hatviz\0"sv;  // tEXt, which some editors turn ours into
 constexpr size_t kStripBytes = 192 << 10;
-constexpr size_t kChannels = 3;
+
 constexpr uint8_t kPaethFilter = 4;
 
 std::string big_endian(uint64_t value) {
@@ -45,30 +46,42 @@ std::string chunk(std::string_view type, std::string_view data) {
 }
 
 /// After one pixel of zeros, which is what the filter expects left of the picture.
-void unpack_row(const Image& image, size_t y, std::vector<uint8_t>& row) {
+void unpack_row(const Image& image, size_t y, size_t pixel_bytes, std::vector<uint8_t>& row) {
   const auto width = static_cast<size_t>(image.size.width);
   const uint32_t* __restrict__ from = &image.pixels[y * width];
-  uint8_t* __restrict__ to = &row[kChannels];
+  uint8_t* __restrict__ to = &row[pixel_bytes];
+  if (pixel_bytes == 3) {
+    for (size_t x = 0; x < width; ++x) {
+      for (size_t c = 0; c < 3; ++c) to[3 * x + c] = static_cast<uint8_t>(from[x] >> (8 * c));
+    }
+    return;
+  }
   for (size_t x = 0; x < width; ++x) {
-    for (size_t c = 0; c < kChannels; ++c) to[kChannels * x + c] = static_cast<uint8_t>(from[x] >> (8 * c));
+    for (size_t c = 0; c < 3; ++c) {
+      const float level = image.level(y * width + x, c);
+      const auto word = static_cast<unsigned>(level > 0 ? std::min(level, 1.0F) * 131070 + 1 : 0) / 2;
+      to[6 * x + 2 * c] = static_cast<uint8_t>(word >> 8);
+      to[6 * x + 2 * c + 1] = static_cast<uint8_t>(word);
+    }
   }
 }
 
 /// In 16-bit arithmetic and without branches, so that it vectorises.
-void apply_paeth(const uint8_t* row, const uint8_t* above, size_t bytes, uint8_t* __restrict__ out) {
+void apply_paeth(const uint8_t* row, const uint8_t* above, size_t pixel_bytes, size_t bytes,
+                 uint8_t* __restrict__ out) {
   const auto magnitude = [](int value) {
     return std::max(static_cast<int16_t>(value), static_cast<int16_t>(-value));
   };
   for (size_t i = 0; i < bytes; ++i) {
     const int16_t left = row[i];
-    const int16_t up = above[i + kChannels];
+    const int16_t up = above[i + pixel_bytes];
     const int16_t corner = above[i];
     const int16_t left_error = magnitude(up - corner);
     const int16_t up_error = magnitude(left - corner);
     const int16_t corner_error = magnitude(left + up - 2 * corner);
     const int16_t runner_up = up_error <= corner_error ? up : corner;
     const int16_t guess = left_error <= std::min(up_error, corner_error) ? left : runner_up;
-    out[i] = static_cast<uint8_t>(row[i + kChannels] - guess);
+    out[i] = static_cast<uint8_t>(row[i + pixel_bytes] - guess);
   }
 }
 
@@ -78,21 +91,8 @@ struct Strip {
   size_t filtered_bytes = 0;
 };
 
-Strip compress_strip(const Image& image, size_t first_row, size_t end_row) {
-  const size_t row_bytes = kChannels * static_cast<size_t>(image.size.width);
-  std::vector<uint8_t> row(row_bytes + kChannels);
-  std::vector<uint8_t> above(row.size());
-  std::vector<uint8_t> filtered((row_bytes + 1) * (end_row - first_row));
-  if (first_row > 0) unpack_row(image, first_row - 1, above);
-  for (size_t y = first_row; y < end_row; ++y, row.swap(above)) {
-    unpack_row(image, y, row);
-    uint8_t* out = &filtered[(y - first_row) * (row_bytes + 1)];
-    out[0] = kPaethFilter;
-    apply_paeth(row.data(), above.data(), row_bytes, out + 1);
-  }
-
-  // What the filter leaves of a rendered picture is runs and noise: searching for longer matches gains
-  // little.
+// What the filter leaves of a rendered picture is runs and noise: searching for longer matches gains little.
+Strip compress_strip(const std::vector<uint8_t>& filtered, bool is_first, bool is_last) {
   z_stream stream{};
   if (deflateInit2(&stream, 1, Z_DEFLATED, -MAX_WBITS, 8, Z_RLE) != Z_OK) throw std::bad_alloc();
   constexpr size_t kFlushBytes = 16;
@@ -101,36 +101,85 @@ Strip compress_strip(const Image& image, size_t first_row, size_t end_row) {
   stream.avail_in = static_cast<uInt>(filtered.size());
   stream.next_out = reinterpret_cast<Bytef*>(packed.data());
   stream.avail_out = static_cast<uInt>(packed.size());
-  deflate(&stream, end_row == static_cast<size_t>(image.size.height) ? Z_FINISH : Z_SYNC_FLUSH);
+  deflate(&stream, is_last ? Z_FINISH : Z_SYNC_FLUSH);
   packed.resize(stream.total_out);
   deflateEnd(&stream);
-  if (first_row == 0) packed.insert(0, "\x78\x01");  // zlib's header
+  if (is_first) packed.insert(0, "\x78\x01");  // zlib's header
   return {chunk("IDAT", packed), adler32_z(1, filtered.data(), filtered.size()), filtered.size()};
 }
 
+class PngEncoder final : public Encoder {
+ public:
+  PngEncoder(const PictureHeader& header, ByteSink sink)
+      : sink_(std::move(sink)),
+        height_(static_cast<size_t>(header.size.height)),
+        pixel_bytes_(3 * static_cast<size_t>(header.bit_depth) / 8),
+        row_bytes_(pixel_bytes_ * static_cast<size_t>(header.size.width)),
+        strip_rows_(divide_up(kStripBytes, row_bytes_)),
+        pool_(std::min(header.threads, static_cast<int>(divide_up(height_, strip_rows_)))),
+        last_row_(row_bytes_ + pixel_bytes_) {
+    std::string start(kSignature);
+    start += chunk("IHDR", (big_endian(row_bytes_ / pixel_bytes_) + big_endian(height_) +
+                            static_cast<char>(header.bit_depth))
+                               .append("\x02\0\0\0"sv));  // RGB
+    start += chunk("sRGB", "\0"sv);
+    if (!header.label.empty()) start += chunk("tEXt", std::string("Comment\0"sv) + header.label);
+    if (!header.view.empty()) start += chunk("iTXt", std::string(kTextHeader) + header.view);
+    sink_.write(start);
+  }
+
+  void add(const Image& rows) override {
+    const auto count = static_cast<size_t>(rows.size.height);
+    std::vector<Strip> strips(divide_up(count, strip_rows_));
+    pool_.run(strips.size(), [&](size_t i) {
+      const size_t end = std::min(count, (i + 1) * strip_rows_);
+      strips[i] = compress_strip(filter(rows, i * strip_rows_, end), rows_done_ + i == 0,
+                                 rows_done_ + end == height_);
+    });
+    for (const Strip& strip : strips) {
+      sink_.write(strip.idat);
+      adler_ = adler32_combine(adler_, strip.adler, static_cast<z_off_t>(strip.filtered_bytes));
+    }
+    unpack_row(rows, count - 1, pixel_bytes_, last_row_);
+    rows_done_ += count;
+  }
+
+  void finish() override { sink_.write(chunk("IDAT", big_endian(adler_)) + chunk("IEND", "")); }
+
+ private:
+  std::vector<uint8_t> filter(const Image& rows, size_t first_row, size_t end_row) const {
+    std::vector<uint8_t> row(last_row_.size());
+    std::vector<uint8_t> above = last_row_;
+    std::vector<uint8_t> filtered((row_bytes_ + 1) * (end_row - first_row));
+    if (first_row > 0) unpack_row(rows, first_row - 1, pixel_bytes_, above);
+    for (size_t y = first_row; y < end_row; ++y, row.swap(above)) {
+      unpack_row(rows, y, pixel_bytes_, row);
+      uint8_t* out = &filtered[(y - first_row) * (row_bytes_ + 1)];
+      out[0] = kPaethFilter;
+      apply_paeth(row.data(), above.data(), pixel_bytes_, row_bytes_, out + 1);
+    }
+    return filtered;
+  }
+
+  ByteSink sink_;
+  size_t height_;
+  size_t pixel_bytes_;
+  size_t row_bytes_;
+  size_t strip_rows_;
+  ThreadPool pool_;
+  std::vector<uint8_t> last_row_;
+  size_t rows_done_ = 0;
+  uLong adler_ = 1;
+};
+
 }  // namespace
 
-std::string encode_png(const Image& image, std::string_view text, int threads) {
-  const auto width = static_cast<size_t>(image.size.width);
-  const auto height = static_cast<size_t>(image.size.height);
-  const size_t strip_rows = divide_up(kStripBytes, kChannels * width);
-  std::vector<Strip> strips(divide_up(height, strip_rows));
-  ThreadPool(std::min(threads, static_cast<int>(strips.size()))).run(strips.size(), [&](size_t i) {
-    strips[i] = compress_strip(image, i * strip_rows, std::min(height, (i + 1) * strip_rows));
-  });
+std::unique_ptr<Encoder> make_png_encoder(const PictureHeader& header, ByteSink sink) {
+  return std::make_unique<PngEncoder>(header, std::move(sink));
+}
 
-  std::string file(kSignature);
-  file += chunk("IHDR", (big_endian(width) + big_endian(height)).append("\x08\x02\0\0\0"sv));  // 8-bit RGB
-  file += chunk("sRGB", "\0"sv);
-  if (!text.empty()) file += chunk("iTXt", std::string(kTextHeader).append(text));
-  uLong adler = 1;
-  for (const Strip& strip : strips) {
-    file += strip.idat;
-    adler = adler32_combine(adler, strip.adler, static_cast<z_off_t>(strip.filtered_bytes));
-  }
-  file += chunk("IDAT", big_endian(adler));
-  file += chunk("IEND", "");
-  return file;
+std::string encode_png(const Image& image, std::string_view text, int threads) {
+  return encode_image(image, "picture.png", text, threads);
 }
 
 bool is_png(std::string_view file) {

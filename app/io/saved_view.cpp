@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "app/io/json.hpp"
 #include "app/io/png.hpp"
+#include "app/io/preset.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 
@@ -12,7 +12,8 @@ namespace {
 
 constexpr int kSchema = 1;
 constexpr size_t kLargestFileBytes = size_t{1} << 30;  // a PNG of the most pixels
-constexpr size_t kLargestTextBytes = 4 << 20;
+constexpr size_t kLargestTextBytes = 16 << 20;
+constexpr size_t kSniffedBytes = 64 << 10;
 
 std::optional<std::string> member_text(const Json& object, std::string_view key) {
   const Json* member = find_member(object, key);
@@ -29,22 +30,98 @@ bool starts_as_json(std::string_view start) {
   return first != std::string::npos && start[first] == '{' && start.find('"') != std::string::npos;
 }
 
+bool is_preset_file(const fs::path& path) {
+  return to_lower(path.extension().string()) == ".toml" &&
+         looks_like_preset(decode_text(read_start(path, kSniffedBytes)));
+}
+
+/// hatviz puts the view first, so a poster need not be read. An editor may have moved it to the end.
+std::optional<std::string> text_in_png(const fs::path& png) {
+  for (const size_t bytes : {kSniffedBytes, kLargestTextBytes + kSniffedBytes}) {
+    try {
+      return find_png_text(read_start(png, bytes));
+    } catch (const InputError&) {
+      continue;  // it is not within those bytes
+    }
+  }
+  return find_png_text(read_file(png, kLargestFileBytes));
+}
+
 /// A damaged PNG counts, so that reading it names the damage.
 bool holds_view(const fs::path& png) {
   try {
-    return find_png_text(read_file(png, kLargestFileBytes)).has_value();
+    return text_in_png(png).has_value();
   } catch (const InputError&) {
     return true;
   }
 }
 
+std::optional<double> member_number(const Json& object, std::string_view key, Range range) {
+  const auto text = member_text(object, key);
+  return text ? std::optional(std::get<double>(Parameter{.name = key, .range = range}.parse(*text)))
+              : std::nullopt;
+}
+
+/// People write these by hand, so a slip is not passed over.
+void require_known_keys(const Json& object, const std::vector<std::string>& known) {
+  for (auto member = object.begin(); member != object.end(); ++member) {
+    if (std::count(known.begin(), known.end(), to_lower(member.key())) == 0)
+      throw InputError(describe_unknown("key", member.key(), known) + ". Parameters go under 'params'");
+  }
+}
+
+void read_keyframes(const Json& list, SavedView& view) {
+  if (!list.is_array() || list.size() > kMostKeyframes)
+    throw InputError(fmt::format("'keyframes' must be a list of at most {}", kMostKeyframes));
+  for (const Json& entry : list) {
+    try {
+      if (!entry.is_object()) throw InputError("it is not a table");
+      require_known_keys(entry, {"seconds", "time", "params"});
+      const Params& before = view.keyframes.empty() ? view.params : view.keyframes.back().params;
+      const Json* changes = find_member(entry, "params");
+      view.keyframes.push_back(
+          {changes != nullptr ? params_from_json(*view.example, *changes, &before) : before,
+           member_number(entry, "time", {0, kLatestTime}).value_or(0),
+           member_number(entry, "seconds", {0.001, 1e6})});
+    } catch (const InputError& error) {
+      throw InputError(fmt::format("keyframe {}: {}", view.keyframes.size() + 1, error.what()));
+    }
+  }
+}
+
+Json json_of(const SavedView& view) {
+  Json object{{"schema", kSchema}, {"example", view.example->name}, {"params", to_json(view.params)}};
+  if (view.resolution) object["resolution"] = to_text(*view.resolution);
+  object["time"] = view.time;
+  if (view.fps) object["fps"] = *view.fps;
+  if (!view.title.empty()) object["title"] = view.title;
+  if (!view.rendered_by.empty()) object["rendered_by"] = view.rendered_by;
+  const Params* before = &view.params;
+  for (const Keyframe& keyframe : view.keyframes) {
+    Json entry{{"params", Json::object()}};
+    if (keyframe.seconds) entry["seconds"] = *keyframe.seconds;
+    if (keyframe.time > 0) entry["time"] = keyframe.time;
+    for (const auto& [name, text] :
+         view.example->changes(*std::exchange(before, &keyframe.params), keyframe.params))
+      entry["params"][keyframe.params.find(name)->key()] = to_json(keyframe.params[name]);
+    object["keyframes"].push_back(entry);
+  }
+  return object;
+}
+
 SavedView parse_view_text(std::string_view text) {
   if (text.size() > kLargestTextBytes) throw InputError("not a PNG, and too large to be a saved view");
-  const Json object = parse_json_object(text);
+  const bool is_preset =
+      !starts_as_json(text.substr(0, 64)) && looks_like_preset(decode_text(text.substr(0, kSniffedBytes)));
+  Json object = is_preset ? preset_to_json(decode_text(text)) : parse_json_object(text);
+  if (is_preset && find_member(object, "params") == nullptr) object["params"] = Json::object();
   if (const auto schema = member_text(object, "schema"); schema && parse_integer(*schema) != kSchema) {
     throw InputError(
         fmt::format("its schema is {}, and this hatviz reads {}. Update hatviz", quote(*schema), kSchema));
   }
+  if (is_preset)
+    require_known_keys(object, {"schema", "example", "params", "resolution", "time", "fps", "title",
+                                "rendered_by", "keyframes"});
   const auto name = member_text(object, "example");
   const Json* params = find_member(object, "params");
   if (!name || params == nullptr) throw InputError("not a saved view: it needs 'example' and 'params'");
@@ -55,10 +132,18 @@ SavedView parse_view_text(std::string_view text) {
   if (const auto resolution = member_text(object, "resolution")) {
     view.resolution = parse_resolution(*resolution, "'resolution'");
   }
-  const Parameter time{.name = "time", .range = {0, kLatestTime}};
-  view.time = std::get<double>(time.parse(member_text(object, "time").value_or("0")));
+  view.time = member_number(object, "time", {0, kLatestTime}).value_or(0);
+  view.fps = member_number(object, "fps", {0.001, 1000});
+  view.rendered_by = member_text(object, "rendered_by").value_or("");
+  if (const Json* keyframes = find_member(object, "keyframes")) read_keyframes(*keyframes, view);
   view.title = member_text(object, "title").value_or("");
   return view;
+}
+
+SavedView view_in_png(const std::optional<std::string>& text) {
+  if (!text)
+    throw InputError("this PNG holds no view: hatviz did not write it, or an editor removed the text");
+  return parse_view_text(*text);
 }
 
 }  // namespace
@@ -68,35 +153,37 @@ Size parse_resolution(std::string_view text, std::string_view what) {
   const auto side = [](std::string_view digits) { return parse_integer(digits).value_or(0); };
   const int64_t width = side(text.substr(0, cross));
   const int64_t height = cross == std::string_view::npos ? 0 : side(text.substr(cross + 1));
-  if (std::min(width, height) < 1 || std::max(width, height) > kLargestSide ||
-      static_cast<size_t>(width * height) > kMostPixels) {
-    throw InputError(fmt::format("{} takes WxH, each from 1 to {} and at most {} pixels in all, not {}", what,
-                                 kLargestSide, kMostPixels, quote(text)));
-  }
+  if (std::min(width, height) < 1 || std::max(width, height) > kLargestPosterSide)
+    throw InputError(
+        fmt::format("{} takes WxH, each from 1 to {}, not {}", what, kLargestPosterSide, quote(text)));
   return {static_cast<int>(width), static_cast<int>(height)};
 }
 
+bool fits_whole(Size size) {
+  return std::max(size.width, size.height) <= kLargestSide && size.area() <= kMostPixels;
+}
+
 std::string to_text(const SavedView& view) {
-  Json object{{"schema", kSchema}, {"example", view.example->name}, {"params", to_json(view.params)}};
-  if (view.resolution)
-    object["resolution"] = fmt::format("{}x{}", view.resolution->width, view.resolution->height);
-  object["time"] = view.time;
-  if (!view.title.empty()) object["title"] = view.title;
-  return print_json(object);
+  return print_json(json_of(view));
+}
+
+std::string to_preset(const SavedView& view) {
+  return preset_from_json(json_of(view));
+}
+
+bool is_preset_name(const fs::path& path) {
+  const std::string name = to_lower(path.string());
+  return name.ends_with(".toml") && !name.ends_with(".f3.toml");
 }
 
 SavedView parse_view(std::string_view bytes) {
   if (is_other_picture(bytes)) throw InputError("of pictures, only a PNG holds a view");
-  if (!is_png(bytes)) return parse_view_text(bytes);
-  const auto text = find_png_text(bytes);
-  if (!text)
-    throw InputError("this PNG holds no view: hatviz did not write it, or an editor removed the text");
-  return parse_view_text(*text);
+  return is_png(bytes) ? view_in_png(find_png_text(bytes)) : parse_view_text(bytes);
 }
 
 bool looks_like_view(const fs::path& path) {
   const std::string start = read_start(path, 64);
-  return is_png(start) || starts_as_json(start);
+  return is_png(start) || starts_as_json(start) || is_preset_file(path);
 }
 
 SavedView open_document(const fs::path& path, const ExampleInfo* wanted) {
@@ -116,8 +203,9 @@ SavedView open_document(const fs::path& path, const ExampleInfo* wanted) {
                      .params = example->assign(Params(example->parameters), opened.values),
                      .warning = opened.warning};
   };
+  if (is_preset_file(path)) return load_view(path);
   if (wanted != nullptr && wanted->takes_photos() && !is_json) return open_as(wanted);
-  if (wanted == nullptr && is_png(start) && holds_view(path)) return load_view(path);
+  if (is_png(start) && holds_view(path)) return load_view(path);
   for (const ExampleInfo* example : examples()) {
     if (example->recognises != nullptr && (wanted == nullptr || wanted == example) &&
         example->recognises(path))
@@ -126,8 +214,7 @@ SavedView open_document(const fs::path& path, const ExampleInfo* wanted) {
   // An example with a format of its own has the last word on a JSON file that is no view, and on a name that
   // is no file.
   const auto names_example = [&] {
-    return to_lower(decode_text(read_start(path, kLargestTextBytes))).find("\"example\"") !=
-           std::string::npos;
+    return to_lower(decode_text(read_start(path, 4 << 20))).find("\"example\"") != std::string::npos;
   };
   if (wanted != nullptr && wanted->recognises != nullptr && wanted->open != nullptr && !names_example() &&
       !is_png(start) && !is_other_picture(start) && !fs::is_other(path, error))
@@ -141,15 +228,15 @@ SavedView open_document(const fs::path& path, const ExampleInfo* wanted) {
 }
 
 SavedView load_view(const fs::path& path) {
-  std::error_code error;
-  const bool may_be_large =
-      fs::is_regular_file(path, error) && to_lower(path.extension().string()) != ".json";
-  const std::string bytes = read_file(path, may_be_large ? kLargestFileBytes : 16 * kLargestTextBytes);
+  const bool is_picture_file = is_png(read_start(path, 8));
+  const std::string bytes = is_picture_file || is_other_picture(read_start(path, 16))
+                                ? read_start(path, 16)
+                                : read_file(path, 4 * kLargestTextBytes);
   try {
-    return parse_view(bytes);
+    return is_picture_file ? view_in_png(text_in_png(path)) : parse_view(bytes);
   } catch (const InputError& problem) {
     throw InputError(
-        fmt::format("cannot open '{}': {}. hatviz opens its own PNGs, bookmarks and JSON reports",
+        fmt::format("cannot open '{}': {}. hatviz opens its own PNGs, presets, bookmarks and JSON reports",
                     path.string(), problem.what()));
   }
 }

@@ -1,4 +1,4 @@
-// A view as it is stored: in a bookmark, inside a PNG, and as part of the JSON report.
+// A view as it is stored: in a bookmark or a preset, inside a PNG, and as part of the JSON report.
 #pragma once
 
 #include "app/examples/example.hpp"
@@ -6,12 +6,23 @@
 
 namespace hatviz {
 
+// Of a picture that is held whole.
 constexpr int kLargestSide = 32768;
 constexpr size_t kMostPixels = size_t{1} << 28;
+constexpr int kLargestPosterSide = 131072;
 constexpr double kLatestTime = 1e9;
+constexpr size_t kMostKeyframes = 500;
 
-/// "1280x720". Throws InputError with the range; `what` names the source in it.
+/// "1280x720", up to a poster's size. Throws InputError with the range; `what` names the source in it.
 Size parse_resolution(std::string_view text, std::string_view what);
+bool fits_whole(Size size);
+
+/// A state that a film passes through.
+struct Keyframe {
+  Params params;
+  double time = 0;  ///< unless it is later than the clock's at the last one, the clock just runs
+  std::optional<double> seconds{};  ///< from the last one
+};
 
 struct SavedView {
   const ExampleInfo* example;
@@ -20,16 +31,22 @@ struct SavedView {
   double time = 0;
   std::string title{};
   std::string warning{};  ///< about the file that it came from; never stored
+  std::optional<double> fps{};
+  std::vector<Keyframe> keyframes{};  ///< after this state
+  std::string rendered_by{};          ///< "BACKEND/KERNEL", unless that kernel is the default
 };
 
 std::string to_text(const SavedView& view);
-/// From that text, a report, or a PNG. Throws InputError.
+std::string to_preset(const SavedView& view);
+/// Whether --save means a preset by this name.
+bool is_preset_name(const fs::path& path);
+/// From either text, a report, or a PNG. Throws InputError.
 SavedView parse_view(std::string_view bytes);
 /// Throws InputError, naming the file.
 SavedView load_view(const fs::path& path);
 /// A saved view, or else the data of an example: of `wanted`, if that is not null. Throws InputError.
 SavedView open_document(const fs::path& path, const ExampleInfo* wanted);
-/// By its first bytes: a PNG, or JSON.
+/// By its first bytes: a PNG, JSON or a preset.
 bool looks_like_view(const fs::path& path);
 
 }  // namespace hatviz

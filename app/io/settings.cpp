@@ -21,6 +21,7 @@ Settings from_json(const Json& object) {
   Settings settings;
   if (const Json* size = find_member(object, "window_size")) {
     settings.window_size = parse_resolution(size->get<std::string>(), "'window_size'");
+    if (!fits_whole(*settings.window_size)) throw InputError("'window_size' is too large");
   }
   const auto read = [&](std::string_view key, auto& field) {
     if (const Json* member = find_member(object, key)) member->get_to(field);

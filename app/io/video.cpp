@@ -30,6 +30,22 @@ Words input_arguments(const fs::path& path) {
           "file:" + path.string()};
 }
 
+/// 4:2:0 plays everywhere, and needs even sides. A GIF gets a palette for each frame, since one for all would
+/// hold them all in memory. With a fixed number of threads and no random IDs, the bytes repeat on any
+/// machine.
+Words encoding_arguments(const std::string& extension) {
+  if (extension == ".gif")
+    return {"-vf", "split[a][b];[a]palettegen=stats_mode=single[p];[b][p]paletteuse=new=1", "-f", "gif"};
+  return joined({split("-vf pad=ceil(iw/2)*2:ceil(ih/2)*2,scale=out_color_matrix=bt709 -colorspace bt709 "
+                       "-pix_fmt yuv420p",
+                       ' '),
+                 split("-threads 8 -fflags +bitexact", ' '),
+                 split(extension == ".webm"  ? "-crf 26 -b:v 0 -cpu-used 4"
+                       : extension == ".avi" ? "-q:v 2"
+                                             : "-crf 18",
+                       ' ')});
+}
+
 /// Empty at the end.
 std::string read_line(ChildProcess& process) {
   std::string line;
@@ -92,35 +108,22 @@ std::optional<Image> VideoReader::next() {
   return std::nullopt;
 }
 
-// H.264 in 4:2:0 plays everywhere, and needs even sides.
-VideoWriter::VideoWriter(fs::path path, Size size, const std::string& rate)
+VideoWriter::VideoWriter(fs::path path, Size size, const std::string& rate, const fs::path& workshop)
     : path_(std::move(path)),
-      draft_(path_.parent_path() /
+      draft_((workshop.empty() ? path_.parent_path() : workshop) /
              fmt::format(".hatviz-{}{}", getpid(), to_lower(path_.extension().string()))),
       size_(size) {
   require_writable(path_);
-  ffmpeg_.emplace(Words{"ffmpeg",
-                        "-v",
-                        "error",
-                        "-y",
-                        "-f",
-                        "rawvideo",
-                        "-pix_fmt",
-                        "rgba",
-                        "-s",
-                        fmt::format("{}x{}", size.width, size.height),
-                        "-r",
-                        rate,
-                        "-i",
-                        "-",
-                        "-vf",
-                        "pad=ceil(iw/2)*2:ceil(ih/2)*2,scale=out_color_matrix=bt709",
-                        "-colorspace",
-                        "bt709",
-                        "-pix_fmt",
-                        "yuv420p",
-                        "file:" + draft_.string()},
-                  ChildProcess::Pipe::to_it);
+  try {
+    ffmpeg_.emplace(joined({split("ffmpeg -v error -y -f rawvideo -pix_fmt rgba", ' '),
+                            {"-s", fmt::format("{}x{}", size.width, size.height), "-r", rate, "-i", "-"},
+                            encoding_arguments(draft_.extension().string()),
+                            {"file:" + draft_.string()}}),
+                    ChildProcess::Pipe::to_it);
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("cannot write '{}': {}. Numbered pictures, as in frame-%04d.png, need none",
+                                 path_.string(), error.what()));
+  }
 }
 
 VideoWriter::~VideoWriter() {
@@ -132,13 +135,15 @@ VideoWriter::~VideoWriter() {
 void VideoWriter::add(const Image& frame) {
   if (frame.size == size_ && ffmpeg_->write(std::as_bytes(std::span(frame.pixels)))) return;
   ffmpeg_->finish();
-  throw InputError(fmt::format("cannot write '{}': {}", path_.string(),
-                               frame.size == size_ ? ffmpeg_->complaint() : "the frames change their size"));
+  throw InputError(fmt::format(
+      "cannot write '{}': {}", path_.string(),
+      frame.size == size_ ? "ffmpeg failed: " + ffmpeg_->complaint() : "the frames change their size"));
 }
 
 void VideoWriter::finish() {
   if (!ffmpeg_->finish())
-    throw InputError(fmt::format("cannot write '{}': {}", path_.string(), ffmpeg_->complaint()));
+    throw InputError(
+        fmt::format("cannot write '{}': ffmpeg failed: {}", path_.string(), ffmpeg_->complaint()));
   std::error_code error;
   fs::rename(draft_, path_, error);
   if (error) throw InputError(fmt::format("cannot write '{}': {}", path_.string(), error.message()));
@@ -147,7 +152,7 @@ void VideoWriter::finish() {
 bool has_video_extension(const fs::path& path) {
   const std::string extension = to_lower(path.extension().string());
   return extension == ".mp4" || extension == ".mkv" || extension == ".mov" || extension == ".webm" ||
-         extension == ".avi";
+         extension == ".avi" || extension == ".gif";
 }
 
 }  // namespace hatviz

@@ -30,7 +30,8 @@ class VideoReader {
 /// The file gets its name only when it is finished.
 class VideoWriter {
  public:
-  VideoWriter(fs::path path, Size size, const std::string& rate);
+  /// Until then it is in `workshop`, or else beside its place.
+  VideoWriter(fs::path path, Size size, const std::string& rate, const fs::path& workshop = {});
   VideoWriter(const VideoWriter&) = delete;
   VideoWriter& operator=(const VideoWriter&) = delete;
   ~VideoWriter();
@@ -45,7 +46,7 @@ class VideoWriter {
   std::optional<ChildProcess> ffmpeg_;
 };
 
-/// .mp4, .mkv, .mov, .webm or .avi, in any letter case.
+/// .mp4, .mkv, .mov, .webm, .avi or .gif, in any letter case.
 bool has_video_extension(const fs::path& path);
 
 }  // namespace hatviz

@@ -71,7 +71,9 @@ std::string prove_kernel(const std::shared_ptr<Device>& device, const ExampleInf
     ++count;
   }
   return fmt::format("{} {}", count,
-                     kernel.grade == KernelVariant::Grade::wrong ? "wrong results were caught" : "trials");
+                     kernel.grade == KernelVariant::Grade::wrong ? "wrong results were caught"
+                     : count == 1                                ? "trial"
+                                                                 : "trials");
 }
 
 std::string prove_presenting(const std::shared_ptr<Device>& device) {

@@ -30,6 +30,8 @@ std::span<const ActionInfo> actions() {
       {Action::bookmark, "bookmark", "Bookmark this view", "B", {{'B'}}},
       {Action::open, "open", "Open a file", "Ctrl+O", {{'O', true}}},
       {Action::screenshot, "screenshot", "Save a screenshot", "S", {{'S'}, {GLFW_KEY_F12}}},
+      {Action::record, "record", "Start or stop a video", "V", {{'V'}}},
+      {Action::keyframe, "keyframe", "Add a keyframe to a film", "K", {{'K'}}},
       {Action::editor, "editor", "Show or hide the code", "Ctrl+E", {{'E', true}, {'E'}}},
       {Action::save_code, "save code", "Save the code, if it is shown", "Ctrl+S", {{'S', true}}},
       {Action::copy_command, "copy", "Copy as command", "Ctrl+C", {{'C', true}}},

@@ -14,7 +14,7 @@ namespace hatviz {
 // clang-format off
 enum class Action {
   undo, redo, pause, reset, open, screenshot, editor, save_code, copy_command, bookmark, panels, full_screen, help, quit, dismiss,
-  step, rewind, previous, next, preview, pick, find, dive, zoom_in, zoom_out, left, right, up, down,
+  step, rewind, previous, next, preview, pick, find, dive, record, keyframe, zoom_in, zoom_out, left, right, up, down,
 };
 // clang-format on
 

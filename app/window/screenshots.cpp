@@ -20,13 +20,15 @@ fs::path output_folder() {
   return here;
 }
 
-void save_screenshot(const Picture::Layer& layer, Chores& chores, Notices& notices) {
+std::string dated_name(std::string_view example) {
+  return fmt::format("{}-{:%Y%m%d-%H%M%S}", example, fmt::localtime(std::time(nullptr)));
+}
+
+void save_screenshot(const Picture::Layer& layer, const SavedView& view, Chores& chores, Notices& notices) {
   Image image(layer.texture.size());
   layer.texture.read(std::as_writable_bytes(std::span(image.pixels)));
-  chores.add([&notices, is_finished = layer.progress.complete, image = std::move(image),
-              view = SavedView{layer.example, layer.scene.params, layer.scene.size, layer.scene.time},
-              name = fmt::format("{}-{:%Y%m%d-%H%M%S}.png", layer.example->name,
-                                 fmt::localtime(std::time(nullptr)))] {
+  chores.add([&notices, is_finished = layer.progress.complete, image = std::move(image), view,
+              name = dated_name(layer.example->name) + ".png"] {
     const fs::path path =
         write_new_file(output_folder() / name, encode_png(image, to_text(view), usable_threads()));
     if (is_finished) return notices.say("Saved " + path.string());

@@ -1,6 +1,7 @@
 // Saves the picture without the panels, under a new name, with its view inside it.
 #pragma once
 
+#include "app/io/saved_view.hpp"
 #include "app/window/chores.hpp"
 #include "app/window/engine/picture.hpp"
 
@@ -8,8 +9,10 @@ namespace hatviz {
 
 /// The working folder if that is writable, which / is not, else ~/Pictures or ~.
 fs::path output_folder();
+/// "mandel-20300131-184500"
+std::string dated_name(std::string_view example);
 
 /// Reads the layer now, and encodes and writes it as a chore.
-void save_screenshot(const Picture::Layer& layer, Chores& chores, Notices& notices);
+void save_screenshot(const Picture::Layer& layer, const SavedView& view, Chores& chores, Notices& notices);
 
 }  // namespace hatviz

@@ -49,6 +49,12 @@ Workspace::Workspace(const Options& options, const Settings& restored, const fs:
       fixed_scale_(options.ui_scale),
       bookmark_folder_(config.empty() ? config : config / "bookmarks") {
   if (!options.input_warning.empty()) notices.complain(options.input_warning);
+  open_keyframes({.example = options.example,
+                  .params = options.params,
+                  .resolution = options.file_resolution,
+                  .time = options.time,
+                  .fps = options.fps,
+                  .keyframes = options.keyframes});
 }
 
 // Panels grow with a large window even if the display claims no scale, as X servers often do, and shrink
@@ -153,6 +159,7 @@ void Workspace::paint() {
   painter_.clear(size_);
   for (const Picture::Placed& layer : layers_)
     painter_.paint(*layer.texture, layer.scale, {layer.shift.x + corner_.x, layer.shift.y + corner_.y});
+  recorder.look(size_);
   gui.paint();
 }
 
@@ -251,6 +258,8 @@ void Workspace::perform(Action action) {
     }
     case Action::save_code: return studio.shows_editor && studio.bench() != nullptr ? save_code() : perform(Action::screenshot);
     case Action::bookmark: return add_bookmark("");
+    case Action::record: return recorder.is_recording() ? recorder.stop() : recorder.start(session.example().name, size_);
+    case Action::keyframe: return session.example().has_ladder() ? void() : storyboard.add(view_of(session.example(), scene()));
     case Action::open: return file_dialog.show();
     case Action::panels: show_panels = !show_panels; return;
     case Action::preview: show_preview = !show_preview; return;

@@ -10,7 +10,9 @@
 #include "app/window/gui/gui.hpp"
 #include "app/window/panels/file_dialog.hpp"
 #include "app/window/pilot.hpp"
+#include "app/window/recorder.hpp"
 #include "app/window/session.hpp"
+#include "app/window/storyboard.hpp"
 #include "app/window/studio.hpp"
 #include "interop/gl/context.hpp"
 #include "shaders/display/picture_painter.hpp"
@@ -40,8 +42,9 @@ class Workspace {
   void assign(const Assignments& values, std::string_view gesture = {});
   /// Starts the quest, or stops it if it is under way.
   void seek(Quest quest, Point where);
-  /// As a new file in the output folder.
-  void save_location(const fs::path& name);
+  /// A preset or a location, as a new file in the output folder.
+  void save_as(const fs::path& name);
+  void go_to(const Keyframe& keyframe);
   void add_bookmark(std::string title);
   void remove_bookmark(const Bookmark& bookmark);
   void reload_bookmarks();
@@ -62,6 +65,8 @@ class Workspace {
   Engine engine;
   Studio studio;
   Pilot pilot{notices};
+  Recorder recorder{notices};
+  Storyboard storyboard{notices};
   Checkup checkup;
   Gui gui;
   InputQueue input;
@@ -96,6 +101,9 @@ class Workspace {
   void fly(double seconds);
   void pick();
   void save_code();
+  /// With all that it needs to open elsewhere.
+  SavedView view_of(const ExampleInfo& example, const Scene& shown) const;
+  void open_keyframes(const SavedView& view);
   bool open_in_place(const std::vector<std::string>& paths);
   bool shader_has_keys() const;
   void order_picture();

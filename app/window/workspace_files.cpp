@@ -31,15 +31,37 @@ void Workspace::save_code() {
   }
 }
 
+SavedView Workspace::view_of(const ExampleInfo& example, const Scene& shown) const {
+  const Workbench* bench = studio.bench();
+  const bool is_running =
+      example.has_workbench() && bench != nullptr && Value(bench->subject) == shown.params["shader"];
+  return {&example, is_running ? example.packed(shown, bench) : shown.params, shown.size, shown.time};
+}
+
+void Workspace::open_keyframes(const SavedView& view) {
+  try {
+    if (!view.keyframes.empty()) storyboard.open(view);
+  } catch (const InputError& error) {
+    notices.complain(error.what());
+  }
+}
+
+void Workspace::go_to(const Keyframe& keyframe) {
+  const ExampleInfo& example = session.example();
+  const Params first(example.parameters);
+  session.open(example, example.assign(first, example.changes(first, keyframe.params)), keyframe.time);
+}
+
 void Workspace::flush_screenshot() {
   const Picture::Layer* newest = engine.picture(kMainCanvas).newest();
   if (std::exchange(screenshot_due_, std::nullopt) && newest != nullptr)
-    save_screenshot(*newest, chores, notices);
+    save_screenshot(*newest, view_of(*newest->example, newest->scene), chores, notices);
 }
 
-void Workspace::save_location(const fs::path& name) {
+void Workspace::save_as(const fs::path& name) {
   try {
-    const std::string text = session.example().location_text(scene(), name);
+    const std::string text = is_preset_name(name) ? to_preset(view_of(session.example(), scene()))
+                                                  : session.example().location_text(scene(), name);
     notices.say("Saved " + write_new_file(output_folder() / name, text).string());
   } catch (const InputError& error) {
     notices.complain(error.what());
@@ -77,6 +99,7 @@ void Workspace::open_files(const std::vector<std::string>& paths) {
     } else if (paths.size() > 1) {
       notices.complain("only the first of the dropped files was opened");
     }
+    open_keyframes(view);
     session.open(*view.example, std::move(view.params), view.time);
     notices.say("Opened " + path.filename().string());
     if (!view.warning.empty()) notices.complain(view.warning);

@@ -13,7 +13,7 @@ MandelShading shading_of(const Field& field, const Look& look) {
   const View& view = field.view;
   const double spacing = field.sampling.spacing();
   const double light = look.light_degrees * std::numbers::pi / 180;
-  const double flatness = kSlopeScale * look.count_unit * spacing / view.size.height;
+  const double flatness = kSlopeScale * look.count_unit * spacing / view.picture_size().height;
   const double ink = look.outline * std::numbers::ln2 / spacing / look.count_unit;
   return {
       .image_width = static_cast<unsigned>(view.size.width),
@@ -32,6 +32,10 @@ MandelShading shading_of(const Field& field, const Look& look) {
       .flatness2 = static_cast<float>(flatness * flatness),
       .ink = static_cast<float>(ink * ink),
       .interior = static_cast<float>(kInteriorGrey)};
+}
+
+Geometry pixels_of(const MandelShading& shading) {
+  return {{divide_up(shading.image_width, 32U), divide_up(shading.rows, 8U)}, {32, 8}};
 }
 
 }  // namespace
@@ -61,10 +65,18 @@ void colour(Device& device, const KernelVariant& variant, const Field& field, co
     simd::colour(device, field, palette, shading, target.pixels);
     return;
   }
-  constexpr Dim3 kBlock{32, 8};
-  const Dim3 grid{divide_up(shading.image_width, kBlock.x), divide_up(shading.rows, kBlock.y)};
-  device.launch(Kernel(modules::mandel_colour(), "mandel_colour"), {grid, kBlock}, target.pixels,
+  device.launch(Kernel(modules::mandel_colour(), "mandel_colour"), pixels_of(shading), target.pixels,
                 field.counts, field.remainders, palette, shading);
+}
+
+std::vector<float> levels(Device& device, const Field& field, const Look& look,
+                          const Buffer<uint32_t>& palette) {
+  const Buffer<float> values(device, 3 * field.view.size.area(), "the picture");
+  MandelShading shading = shading_of(field, look);
+  shading.rows = static_cast<unsigned>(field.view.size.height);
+  device.launch(Kernel(modules::mandel_colour(), "mandel_levels"), pixels_of(shading), values, field.counts,
+                field.remainders, palette, shading);
+  return values.download();
 }
 
 Tally tally(Device& device, const Field& field) {

@@ -73,22 +73,23 @@ static __device__ struct Rgb shade(GLOBAL const unsigned* counts, GLOBAL const u
   return colour;
 }
 
-static __device__ unsigned to_srgb8(float linear) {
-  const float v = fminf(linear, 1.0F);
-  return (unsigned)(255 * (v <= 0.0031308F ? 12.92F * v : 1.055F * exp2f(log2f(v) * (1 / 2.4F)) - 0.055F) +
-                    0.5F);
+static __device__ float to_srgb(float v) {
+  return v <= 0.0031308F ? 12.92F * v : 1.055F * exp2f(log2f(v) * (1 / 2.4F)) - 0.055F;
 }
 
-KERNEL void mandel_colour(GLOBAL unsigned* pixels, GLOBAL const unsigned* __restrict__ counts,
-                          GLOBAL const unsigned short* __restrict__ remainders,
-                          GLOBAL const unsigned* __restrict__ palette, struct MandelShading shading) {
-  const unsigned x = blockIdx.x * blockDim.x + threadIdx.x;
-  const unsigned y = blockIdx.y * blockDim.y + threadIdx.y + shading.first_row;
-  if (x >= shading.image_width || y >= shading.first_row + shading.rows) return;
+static __device__ unsigned to_srgb8(float linear) {
+  return (unsigned)(255 * to_srgb(fminf(linear, 1.0F)) + 0.5F);
+}
+
+/// The mean of a pixel's samples, in linear light: averaging sRGB values would darken every edge.
+static __device__ struct Rgb shade_pixel(GLOBAL const unsigned* counts,
+                                         GLOBAL const unsigned short* remainders,
+                                         GLOBAL const unsigned* palette, struct MandelShading shading,
+                                         unsigned x, unsigned y) {
   const unsigned n = shading.samples_per_pixel;
   const unsigned first_x = x * n / shading.pixels_per_sample;
   const unsigned first_y = y * n / shading.pixels_per_sample;
-  struct Rgb sum = {0, 0, 0};  // in linear light: averaging sRGB values would darken every edge
+  struct Rgb sum = {0, 0, 0};
   for (unsigned j = 0; j < n; ++j) {
     for (unsigned i = 0; i < n; ++i) {
       const struct Rgb colour = shade(counts, remainders, palette, shading, first_x + i, first_y + j);
@@ -98,8 +99,33 @@ KERNEL void mandel_colour(GLOBAL unsigned* pixels, GLOBAL const unsigned* __rest
     }
   }
   const float share = 1.0F / (float)(n * n);
+  const struct Rgb mean = {sum.r * share, sum.g * share, sum.b * share};
+  return mean;
+}
+
+KERNEL void mandel_colour(GLOBAL unsigned* pixels, GLOBAL const unsigned* __restrict__ counts,
+                          GLOBAL const unsigned short* __restrict__ remainders,
+                          GLOBAL const unsigned* __restrict__ palette, struct MandelShading shading) {
+  const unsigned x = blockIdx.x * blockDim.x + threadIdx.x;
+  const unsigned y = blockIdx.y * blockDim.y + threadIdx.y + shading.first_row;
+  if (x >= shading.image_width || y >= shading.first_row + shading.rows) return;
+  const struct Rgb mean = shade_pixel(counts, remainders, palette, shading, x, y);
   pixels[y * shading.image_width + x] =
-      to_srgb8(sum.r * share) | to_srgb8(sum.g * share) << 8 | to_srgb8(sum.b * share) << 16 | 0xFF000000U;
+      to_srgb8(mean.r) | to_srgb8(mean.g) << 8 | to_srgb8(mean.b) << 16 | 0xFF000000U;
+}
+
+// The same without rounding, for files of more than 8 bits.
+KERNEL void mandel_levels(GLOBAL float* levels, GLOBAL const unsigned* __restrict__ counts,
+                          GLOBAL const unsigned short* __restrict__ remainders,
+                          GLOBAL const unsigned* __restrict__ palette, struct MandelShading shading) {
+  const unsigned x = blockIdx.x * blockDim.x + threadIdx.x;
+  const unsigned y = blockIdx.y * blockDim.y + threadIdx.y;
+  if (x >= shading.image_width || y >= shading.rows) return;
+  const struct Rgb mean = shade_pixel(counts, remainders, palette, shading, x, y);
+  const unsigned at = 3 * (y * shading.image_width + x);
+  levels[at] = to_srgb(mean.r);
+  levels[at + 1] = to_srgb(mean.g);
+  levels[at + 2] = to_srgb(mean.b);
 }
 
 // totals[0] and [1] are the low and high words of the iterations done; totals[2] counts the interior samples.

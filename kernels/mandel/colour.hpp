@@ -19,6 +19,10 @@ int image_rows_ready(const Field& field);
 void colour(Device& device, const KernelVariant& variant, const Field& field, const Look& look,
             const Buffer<uint32_t>& palette, const Target& target, int first_row, int end_row);
 
+/// The same picture before rounding, as in Image::levels, from a complete field.
+std::vector<float> levels(Device& device, const Field& field, const Look& look,
+                          const Buffer<uint32_t>& palette);
+
 struct Tally {
   uint64_t iterations;  ///< really done; exact for escaped samples, and within 0.05% for the others
   uint64_t interior_samples;

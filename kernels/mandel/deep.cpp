@@ -18,7 +18,7 @@ double tolerance_of(Precision precision) {
 
 /// Of a disc round the centre that holds the view.
 Wide radius_of(const View& view) {
-  const double half_diagonal = std::hypot(view.size.width, view.size.height) / 2;
+  const double half_diagonal = std::hypot(view.picture_size().width, view.picture_size().height) / 2;
   return view.wide_pixel_size * (half_diagonal * view.axes.longest());
 }
 
@@ -86,14 +86,14 @@ typename In::DeepPlane Diver::plane() const {
   const std::complex<double> across = view.axes.right * step;
   const std::complex<double> down = -view.axes.up * step;
   const std::complex<double> centre = (offset_ / unit).narrow();
-  const auto middle = [&](int pixels) {
-    return 0.5 * pixels * field_->sampling.samples_per_pixel / field_->sampling.pixels_per_sample - 0.5;
+  const auto middle = [&](double pixels) {
+    return pixels * field_->sampling.samples_per_pixel / field_->sampling.pixels_per_sample - 0.5;
   };
   const auto real = [](double value) { return static_cast<Real>(value); };
   return {real(centre.real()),
           real(centre.imag()),
-          real(middle(view.size.width)),
-          real(middle(view.size.height)),
+          real(middle(view.middle().x)),
+          real(middle(view.middle().y)),
           real(across.real()),
           real(across.imag()),
           real(down.real()),

@@ -36,8 +36,8 @@ template <class Real>
 Plane<Real> plane_of(const Field& field) {
   const View& view = field.view;
   const Sampling sampling = field.sampling;
-  const auto middle = [&](int pixels) {
-    return static_cast<Real>(0.5 * pixels * sampling.samples_per_pixel / sampling.pixels_per_sample - 0.5);
+  const auto middle = [&](double pixels) {
+    return static_cast<Real>(pixels * sampling.samples_per_pixel / sampling.pixels_per_sample - 0.5);
   };
   const std::complex<Real> centre(view.centre);
   const std::complex<Real> julia(view.julia.value_or(0));
@@ -46,8 +46,8 @@ Plane<Real> plane_of(const Field& field) {
   const std::complex<Real> up(view.axes.up * spacing);
   return {centre.real(),
           centre.imag(),
-          middle(view.size.width),
-          middle(view.size.height),
+          middle(view.middle().x),
+          middle(view.middle().y),
           julia.real(),
           julia.imag(),
           right.real(),

@@ -45,6 +45,15 @@ struct View {
   std::string exact_im{};
   Wide wide_pixel_size{};
 
+  /// For a tile of a larger picture: that picture's size, and where in it the tile begins.
+  Size whole{};
+  Point corner{};
+
+  Size picture_size() const { return whole.empty() ? size : whole; }
+  /// Where the picture's centre is, in pixels from the view's corner.
+  Point middle() const {
+    return {0.5 * picture_size().width - corner.x, 0.5 * picture_size().height - corner.y};
+  }
   bool is_perturbed() const {
     return precision == Precision::perturbed32 || precision == Precision::perturbed64;
   }

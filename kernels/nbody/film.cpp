@@ -119,10 +119,18 @@ void Film::develop(const Simulation::State& state, const Target& target) {
                               trails_,
                               static_cast<float>(exposure_.glow),
                               static_cast<float>(stamp_),
-                              static_cast<float>(exposure_.trail_steps > 0 ? exposure_.trail_light : 0)};
+                              trail_light()};
   if (device_.info().is_host) return simd::compose(device_, job);
   device_.launch(Kernel(glow, "glow_compose"), pixels_of(levels_[0]), job.pixels, job.light, job.pyramid,
                  job.trails, levels_[0], levels_[1], job.glow, job.stamp, job.trail_light);
+}
+
+std::vector<float> Film::levels() {
+  const Buffer<float> values(device_, 3 * exposure_.size.area(), "the picture");
+  device_.launch(Kernel(modules::nbody_glow(), "glow_levels"), pixels_of(levels_[0]), values, light_,
+                 pyramid_, trails_, levels_[0], levels_[1], static_cast<float>(exposure_.glow),
+                 static_cast<float>(stamp_), trail_light());
+  return values.download();
 }
 
 }  // namespace hatviz::nbody

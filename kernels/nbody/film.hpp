@@ -36,6 +36,8 @@ class Film {
   /// Draws the step just taken into the trails, if there are any.
   void extend_trails(const Simulation::State& state, double time_step);
   void develop(const Simulation::State& state, const Target& target);
+  /// The picture last developed, before rounding, as in Image::levels.
+  std::vector<float> levels();
 
  private:
   struct Level {
@@ -47,6 +49,9 @@ class Film {
   NbodyView view_of(const Simulation::State& state) const;
   void clear(const Buffer<uint32_t>& buffer, size_t words);
   void clear_trails();
+  float trail_light() const {
+    return static_cast<float>(exposure_.trail_steps > 0 ? exposure_.trail_light : 0);
+  }
   Geometry pixels_of(const Level& level) const;
 
   Device& device_;

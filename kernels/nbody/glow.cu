@@ -75,10 +75,9 @@ KERNEL void glow_up(GLOBAL float* pyramid, struct Level from, struct Level to, f
 }
 
 // Brightness is compressed as a whole, which keeps a bright core's hue; only the brightest light turns white.
-KERNEL void glow_compose(GLOBAL unsigned* pixels, GLOBAL const unsigned* __restrict__ light,
-                         GLOBAL const float* __restrict__ pyramid, GLOBAL const unsigned* __restrict__ trails,
-                         struct Level full, struct Level halved, float glow, float stamp, float trail_light) {
-  GLOW_POSITION(full);
+static __device__ void compose(float* levels, GLOBAL const unsigned* light, GLOBAL const float* pyramid,
+                               GLOBAL const unsigned* trails, struct Level full, struct Level halved,
+                               float glow, float stamp, float trail_light, int x, int y) {
   const int at = y * full.width + x;
   float colour[3];
   enlarge(colour, pyramid, halved, x, y);
@@ -95,8 +94,29 @@ KERNEL void glow_compose(GLOBAL unsigned* pixels, GLOBAL const unsigned* __restr
   const float most = max(colour[0], max(colour[1], colour[2]));
   const float white = NBODY_WHITENING * most * most;
   const float gain = 255 * 255 / (1 + most + white);
+#pragma unroll
+  for (int c = 0; c < 3; ++c) levels[c] = sqrtf((colour[c] + white) * gain);
+}
+
+KERNEL void glow_compose(GLOBAL unsigned* pixels, GLOBAL const unsigned* __restrict__ light,
+                         GLOBAL const float* __restrict__ pyramid, GLOBAL const unsigned* __restrict__ trails,
+                         struct Level full, struct Level halved, float glow, float stamp, float trail_light) {
+  GLOW_POSITION(full);
+  float levels[3];
+  compose(levels, light, pyramid, trails, full, halved, glow, stamp, trail_light, x, y);
   unsigned packed = 0xFF000000U;
 #pragma unroll
-  for (int c = 0; c < 3; ++c) packed |= (unsigned)(int)(sqrtf((colour[c] + white) * gain) + 0.5F) << (8 * c);
-  pixels[at] = packed;
+  for (int c = 0; c < 3; ++c) packed |= (unsigned)(int)(levels[c] + 0.5F) << (8 * c);
+  pixels[y * full.width + x] = packed;
+}
+
+// The same without rounding, for files of more than 8 bits.
+KERNEL void glow_levels(GLOBAL float* values, GLOBAL const unsigned* __restrict__ light,
+                        GLOBAL const float* __restrict__ pyramid, GLOBAL const unsigned* __restrict__ trails,
+                        struct Level full, struct Level halved, float glow, float stamp, float trail_light) {
+  GLOW_POSITION(full);
+  float levels[3];
+  compose(levels, light, pyramid, trails, full, halved, glow, stamp, trail_light, x, y);
+#pragma unroll
+  for (int c = 0; c < 3; ++c) values[3 * (y * full.width + x) + c] = levels[c] * (1.0F / 255);
 }

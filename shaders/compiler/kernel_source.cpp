@@ -26,7 +26,8 @@ KernelSource emit_kernel(const Pass& pass, const Translation& translation, const
   std::string text = fmt::format(
       "#define HV_NAME {}\n#define HV_TARGET {}\n#define HV_GPU {:d}\n#define HV_SHUFFLE {:d}\n#define "
       "HV_TAPE {}\n",
-      kSlotNames[pass.slot], format_of(pass.slot), options.for_gpu, options.shuffles, tape);
+      kSlotNames[pass.slot], pass.keeps_levels ? HV_LEVELS : format_of(pass.slot), options.for_gpu,
+      options.shuffles, tape);
   for (size_t i = 0; i < kChannelCount; ++i) {
     const Channel& channel = pass.channels[i];
     text += fmt::format("#define HV_CHANNEL{} {}, {}, {:d}\n", i,

@@ -17,6 +17,9 @@
 namespace hatviz::shade {
 namespace {
 
+constexpr const char* kTileLines =
+    "uniform vec2 hatviz_corner;\n#define gl_FragCoord (gl_FragCoord + vec4(hatviz_corner, 0, 0))\n";
+
 void set_uniform(GLint location, const Uniform& uniform, const uint32_t* words) {
   const auto which = static_cast<size_t>(uniform.components - 1);
   if (uniform.kind == 'f') {
@@ -167,7 +170,7 @@ class GlPlayer final : public Player {
       const Pass& pass = project_.passes[i];
       const bool probes = cuts_loops_ && summary_of(i).loops;
       code.push_back(gl_version_lines() + (probes ? "#define HATVIZ_PROBES_LOOPS\n" : "") +
-                     translations_[i].glsl);
+                     (project_.is_tiled ? kTileLines : "") + translations_[i].glsl);
       try {
         held_->programs.push_back(gl::make_program(embedded::cover_vert(), code.back()));
       } catch (const CompileError& error) {
@@ -227,7 +230,9 @@ class GlPlayer final : public Player {
       const Extent extent =
           pass.slot != kCubeA || has_whole_cube ? extent_of(pass.slot, size) : Extent{Shape::cube, 2, 2, 6};
       const bool has_mipmaps = needs_mipmaps(project_, pass.slot);
-      const GLenum format = pass.slot == kImage ? GL_RGBA8 : pass.slot == kCubeA ? GL_RGBA16F : GL_RGBA32F;
+      const GLenum format = pass.slot == kImage && !pass.keeps_levels ? GL_RGBA8
+                            : pass.slot == kCubeA                     ? GL_RGBA16F
+                                                                      : GL_RGBA32F;
       for (size_t side = 0; side < (pass.slot == kImage ? 1 : 2); ++side) {
         held_->surfaces.emplace(
             std::pair(pass.slot, side),
@@ -261,6 +266,8 @@ class GlPlayer final : public Player {
     glUseProgram(program);
     attach(band.target, band.face);
     glViewport(0, 0, band.size.width, band.size.height);
+    glUniform2f(glGetUniformLocation(program, "hatviz_corner"), static_cast<float>(band.corner.x),
+                static_cast<float>(band.corner.y));
     for (const Uniform& uniform : translations_[band.pass].uniforms)
       set_uniform(glGetUniformLocation(program, uniform.name.c_str()), uniform,
                   &band.uniforms.at(uniform.offset));

@@ -64,7 +64,8 @@ class KernelPlayer final : public Player {
       const Extent extent = extent_of(pass.slot, size);
       if (pass.slot == kImage) {
         // With room for the threads of a user's kernel that does not test its position.
-        make_zeros(image_, size.width, size.height + 2 * static_cast<int>(kTileSide));
+        make_zeros(image_, (pass.keeps_levels ? 4 : 1) * size.width,
+                   size.height + 2 * static_cast<int>(kTileSide));
         continue;
       }
       const size_t texels = extent.offset_of(needs_mipmaps(project_, pass.slot) ? extent.most_levels() : 1);
@@ -81,8 +82,14 @@ class KernelPlayer final : public Player {
   void draw(const Draw& band) override {
     if (project_.is_kernel) return draw_own(band);
     const Pass& pass = project_.passes[band.pass];
-    ShaderFrame frame{band.size.width, band.size.height, band.first_row,
-                      band.face,       band.loop_budget, static_cast<unsigned>(band.pass + 1) << kLineBits};
+    ShaderFrame frame{band.size.width,
+                      band.size.height,
+                      band.first_row,
+                      band.face,
+                      band.loop_budget,
+                      static_cast<int>(band.corner.x),
+                      static_cast<int>(band.corner.y),
+                      static_cast<unsigned>(band.pass + 1) << kLineBits};
     std::copy(band.uniforms.begin(), band.uniforms.end(), frame.uniforms);
     std::array<DeviceSpan, kChannelCount> texels;
     for (size_t i = 0; i < kChannelCount; ++i) {
@@ -133,7 +140,8 @@ class KernelPlayer final : public Player {
   }
 
   void resolve(Surface surface, const Target& target) override {
-    device_.launch(tool(surface.slot == kImage ? "shader_show_image" : "shader_show_buffer"),
+    const bool has_bytes = surface.slot == kImage && !project_.passes.back().keeps_levels;
+    device_.launch(tool(has_bytes ? "shader_show_image" : "shader_show_buffer"),
                    tiles_over(target.size.width, target.size.height), target.pixels, target.size.width,
                    target.size.height, memory_of(surface), size_.width, size_.height);
   }

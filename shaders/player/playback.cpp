@@ -87,6 +87,7 @@ Draw Playback::first_band(size_t pass, int face) const {
   Draw band{.pass = pass,
             .target = latest(passes[pass].slot),
             .size = {extent.width, extent.height},
+            .corner = frame_.corner,
             .face = face,
             .loop_budget = frame_.loop_budget,
             .probes_loops = face == 0 && frames_begun_ % kFramesBetweenProbes <= 1};
@@ -109,7 +110,8 @@ std::vector<uint32_t> Playback::uniform_words(const Draw& band) const {
     return {to_word('f', time), to_word('f', mouse[0]), to_word('f', band.size.height - 1 - mouse[1]),
             to_word('f', mouse[2] > 0 ? 1 : 0)};
   }
-  values["iResolution"] = {static_cast<double>(band.size.width), static_cast<double>(band.size.height), 1};
+  const Size resolution = frame_.whole.empty() ? band.size : frame_.whole;
+  values["iResolution"] = {static_cast<double>(resolution.width), static_cast<double>(resolution.height), 1};
   values["iFrame"] = {static_cast<double>(frame_.number % INT32_MAX)};
   values["iSampleRate"] = {44100};
   values["hatviz_face"] = {static_cast<double>(band.face)};

@@ -17,6 +17,9 @@ struct Frame {
   UniformValues uniforms{};  ///< all but those that follow from the rest, and from the channels
   std::vector<uint32_t> keyboard{};
   int loop_budget = 1;
+  /// For a tile: the picture's size, and where the tile begins, from the bottom left. Both numbers are even.
+  Size whole{};
+  Point corner{};
 
   bool operator==(const Frame&) const = default;
 };

@@ -21,6 +21,7 @@ struct Draw {
   size_t pass = 0;
   Surface target{};
   Size size{};
+  Point corner{};  ///< of a tile, from the bottom left
   int face = 0;
   int first_row = 0;
   int rows = 0;

@@ -9,7 +9,8 @@ HV_INLINE void hv_store(GLOBAL unsigned* target, const struct ShaderFrame* frame
     bytes |= (unsigned)(hv_clamp(colour.v[k], 0.0F, 1.0F) * 255.0F + 0.5F) << 8 * k;
   target[(frame->height - 1 - y) * frame->width + x] = bytes;
 #else
-  if (discarded) return;
+  if (discarded && HV_TARGET != HV_LEVELS) return;
+  for (int k = 0; k < 4 && discarded; ++k) colour.v[k] = 0;
   const int index = (frame->face * frame->height + y) * frame->width + x;
   for (int k = 0; k < 4 && HV_TARGET == HV_HALVES; ++k) colour.v[k] = hv_from_half(hv_to_half(colour.v[k]));
   float4 whole;
@@ -55,7 +56,8 @@ KERNEL void HV_NAME(GLOBAL unsigned* __restrict__ target, GLOBAL const unsigned*
     c.loop_budget = run < 4 ? min(frame.loop_budget, 4096) : frame.loop_budget;
     c.pass_mark = run < 4 ? 0 : frame.pass_mark;
     colours[run % 4] = hv_pixel(&c, frame.uniforms, &channel0, &channel1, &channel2, &channel3,
-                                (float)(left + run % 2) + 0.5F, (float)(bottom + run % 4 / 2) + 0.5F);
+                                (float)(frame.left + left + run % 2) + 0.5F,
+                                (float)(frame.bottom + bottom + run % 4 / 2) + 0.5F);
     discarded[run % 4] = c.discarded;
     // Such a loop must not keep the whole tape for trips that will never be made again.
     for (int k = 0; run < 4 && c.loop_budget < 0 && k < HV_TAPE; ++k) {
@@ -66,7 +68,7 @@ KERNEL void HV_NAME(GLOBAL unsigned* __restrict__ target, GLOBAL const unsigned*
     hv_store(target, &frame, left + k % 2, bottom + k / 2, colours[k], discarded[k]);
 #else
   const Rgba colour = hv_pixel(&c, frame.uniforms, &channel0, &channel1, &channel2, &channel3,
-                               (float)left + 0.5F, (float)bottom + 0.5F);
+                               (float)(frame.left + left) + 0.5F, (float)(frame.bottom + bottom) + 0.5F);
   hv_store(target, &frame, left, bottom, colour, c.discarded);
 #endif
 }

@@ -10,6 +10,7 @@
 #define HV_BYTES 0
 #define HV_HALVES 1  // rounded to half precision, and kept as floats
 #define HV_FLOATS 2
+#define HV_LEVELS 3  // floats, and black where a pixel is discarded
 
 struct ShaderChannel {
   int width;
@@ -24,6 +25,8 @@ struct ShaderFrame {
   int first_row;
   int face;
   int loop_budget;
+  int left;  // of a tile, within the picture
+  int bottom;
   unsigned pass_mark;  // with the line of a loop that has used up the budget, this goes into the status word
   struct ShaderChannel channels[4];
   unsigned uniforms[HV_UNIFORM_WORDS];

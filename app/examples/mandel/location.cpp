@@ -162,7 +162,8 @@ Opened open_location(const fs::path& named) {
 
 void require_location_name(const fs::path& path) {
   if (extension_of(path) != ".kfr" && extension_of(path) != ".toml")
-    throw InputError(fmt::format("mandel saves a .kfr or a .f3.toml, not {}", quote(path.string())));
+    throw InputError(
+        fmt::format("mandel saves a .kfr, a .f3.toml or a .toml preset, not {}", quote(path.string())));
 }
 
 std::string location_text(const Scene& scene, const fs::path& path) {

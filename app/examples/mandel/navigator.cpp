@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "app/examples/decimal.hpp"
+#include "app/examples/mandel/flight.hpp"
 #include "app/examples/mandel/mandel.hpp"
 #include "app/examples/mandel/parameters.hpp"
 #include "app/examples/mandel/quests.hpp"
@@ -22,17 +23,6 @@ Point in_pixels(const Scene& scene, Wide offset) {
     return a.real() * b.imag() - a.imag() * b.real();
   };
   return {cross(step, up) / cross(right, up), -cross(right, step) / cross(right, up)};
-}
-
-Wide centre_gap(const Params& a, const Params& b) {
-  const auto gap = [&](const char* name) {
-    return decimal::difference(a.get<std::string>(name), b.get<std::string>(name));
-  };
-  return gap("re") + gap("im") * Wide::of(0, 1);
-}
-
-Wide zoom_of(const Params& params) {
-  return decimal::to_wide(params.get<std::string>("zoom"));
 }
 
 class PlaneNavigator final : public Navigator {
@@ -85,6 +75,16 @@ class PlaneNavigator final : public Navigator {
     set_zoom(moved.params, zoom_of(scene.params) * Wide::exp2(share * doublings));
     move_centre(moved, gap * pixel_size(moved) * (1 - share));
     return moved.params;
+  }
+
+  Params between(const Scene& from, const Params& to, double share) const override {
+    return flight_at(from, to, share, Navigator::between(from, to, share));
+  }
+
+  double seconds_between(const Scene& from, const Params& to) const override {
+    constexpr double kDoublingsPerSecond = 1.5;
+    return std::max(Navigator::seconds_between(from, to),
+                    std::round(flight_length(from, to) / kDoublingsPerSecond));
   }
 
   std::string name_view(const Params& params) const override {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <utility>
 
 #include "app/examples/decimal.hpp"
 #include "app/examples/mandel/location.hpp"
@@ -164,6 +165,10 @@ View view_of(const Scene& scene, const DeviceInfo& device) {
   view.limit = static_cast<uint32_t>(params.number_or("max-iter", automatic_limit(depth_of(params))));
   if (params.get<bool>("julia")) view.julia = {params.number("julia-re"), params.number("julia-im")};
   view.precision = precision_of(scene, view, device);
+  if (scene.tile) {
+    view.whole = std::exchange(view.size, scene.tile->size);
+    view.corner = {static_cast<double>(scene.tile->x), static_cast<double>(scene.tile->y)};
+  }
   return view;
 }
 
@@ -216,7 +221,7 @@ void validate(const Scene& scene) {
       scene.params.get<std::string>("colours").empty())
     throw InputError("there is no custom palette yet. Open a .map, .gpl or .kfp file");
   const Sampling sampling = sampling_of(scene.params);
-  const size_t samples = sampling.field_size(scene.size).area();
+  const size_t samples = sampling.field_size(scene.target_size()).area();
   if (samples <= kMostSamples) return;
   throw InputError(fmt::format("{}x{} pixels with --samples {} are {} samples; the range is 1 to {}",
                                scene.size.width, scene.size.height, sampling.samples_per_pixel, samples,

@@ -100,6 +100,8 @@ class Renderer final : public Example {
     work_since_resolve_ms_ = 0;
   }
 
+  std::vector<float> levels() override { return mandel::levels(device_, finest_, look(), palette_); }
+
   Measurement measure() override {
     if (!tally_) tally_ = tally(device_, finest_);
     const double interior =
@@ -171,9 +173,12 @@ class Renderer final : public Example {
   /// One step of a tiny field, which every pass then takes its colours from.
   void survey() {
     if (!std::exchange(is_surveying_, true)) {
-      const Sampling sparse{1, std::max(1, static_cast<int>(std::sqrt(view_->size.area() / kSurveySamples)))};
-      survey_.reserve(device_, sparse.field_size(view_->size).area());
-      escaper_.start(survey_, *view_, sparse);
+      View whole = *view_;
+      whole.size = whole.picture_size();
+      whole.corner = {};
+      const Sampling sparse{1, std::max(1, static_cast<int>(std::sqrt(whole.size.area() / kSurveySamples)))};
+      survey_.reserve(device_, sparse.field_size(whole.size).area());
+      escaper_.start(survey_, whole, sparse);
     }
     escaper_.step();
     if (!survey_.complete()) return;

@@ -59,6 +59,13 @@ class OrbitNavigator final : public Navigator {
         {middle_of(wanted).x - middle_of(drawn).x * scale, middle_of(wanted).y - middle_of(drawn).y * scale}};
   }
 
+  Params between(const Scene& from, const Params& to, double share) const override {
+    Scene start = from;
+    Params end = to;
+    for (Params* params : {&start.params, &end}) params->set("steps", to_text(steps_before(*params)));
+    return Navigator::between(start, end, share);
+  }
+
   std::string name_view(const Params& params) const override {
     const fs::path file = params.get<std::string>("file");
     return fmt::format("{} at {:.2g}×",

@@ -82,7 +82,7 @@ std::span<const Parameter> parameters() {
        .help = "Which random bodies a preset draws"},
       {.name = "steps", .label = "Steps", .group = "Bodies", .kind = Kind::integer, .initial = "auto",
        .range = {0, 1e9}, .takes_auto = true,
-       .help = "Steps before the first picture; auto is the preset's, and 0 in the window or for a file"},
+       .help = "Steps before the first picture; auto is the preset's, and 0 in the window or for a file", .is_gradual = true},
 
       {.name = "solver", .label = "Solver", .group = "Physics", .kind = Kind::choice, .initial = "auto",
        .choices = {"auto", "direct", "tree"}, .help = "Every pair, or a Barnes-Hut tree; auto takes the faster"},
@@ -120,6 +120,12 @@ std::span<const Parameter> parameters() {
   };
   // clang-format on
   return table;
+}
+
+int64_t steps_before(const Params& params) {
+  const bool is_preset = params.get<std::string>("file").empty();
+  return static_cast<int64_t>(
+      params.number_or("steps", is_preset ? find_preset(params.get<std::string>("preset")).steps : 0));
 }
 
 bool starts_again(const Params& before, const Params& after) {

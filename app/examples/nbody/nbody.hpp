@@ -22,6 +22,8 @@ std::span<const Parameter> parameters();
 bool starts_again(const Params& before, const Params& after);
 
 const Navigator& navigator();
+/// The steps that are taken before time 0.
+int64_t steps_before(const Params& params);
 Exposure exposure_of(const Scene& scene, const System& system);
 
 std::unique_ptr<Example> make_runner(Device& device, const KernelVariant& kernel);

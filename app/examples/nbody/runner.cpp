@@ -76,9 +76,7 @@ class Runner final : public Example {
     const Params& params = scene.params;
     is_live_ = progressive;
     const bool is_preset = params.get<std::string>("file").empty();
-    const double steps =
-        params.number_or("steps", is_preset ? find_preset(params.get<std::string>("preset")).steps : 0);
-    target_ = static_cast<int64_t>(steps) + std::llround(scene.time * kStepsPerSecond);
+    target_ = steps_before(params) + std::llround(scene.time * kStepsPerSecond);
     // A file's time step is fitted to G, so a new G fits it again. Its bodies go on, unless the old G was
     // wrong for them.
     const bool is_new = !run_.system || starts_again(run_.origin, params) || target_ < run_.step ||
@@ -148,6 +146,9 @@ class Runner final : public Example {
     shown_step_ = run_.step;
     since_picture_.restart();
   }
+
+  std::vector<float> levels() override { return film_->levels(); }
+  bool remembers() const override { return true; }
 
   Measurement measure() override {
     if (!is_live_ && run_.last_step != run_.step) take_account_now();

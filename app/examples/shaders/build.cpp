@@ -13,7 +13,8 @@ Request request_for(const Params& params, const std::optional<Live>& live) {
                   .media = params.get<std::string>("media"),
                   .index = params.get<int64_t>("index"),
                   .drafts = live ? live->drafts : nullptr,
-                  .file_changes = live ? live->file_changes : 0};
+                  .file_changes = live ? live->file_changes : 0,
+                  .source = params.get<std::string>("source")};
   for (size_t i = 0; i < kChannelCount; ++i)
     request.channels[i] = params.get<std::string>(fmt::format("channel{}", i));
   return request;
@@ -24,6 +25,14 @@ Build build(const Request& request, Device& device, Method method) {
   const Stopwatch watch;
   try {
     load_document(request, result.document);
+    // OpenCL on a CPU runs a kernel inside this process, where a pointer reaches anything.
+    if (result.document.project.is_kernel && !request.source.empty() && !request.trusts_source &&
+        !device.info().is_gpu) {
+      throw InputError(
+          "this kernel was stored in the file, and on a CPU device it could do whatever you can. If you "
+          "trust it, "
+          "give --trust-source; in the window, read it in the editor and save a copy");
+    }
     result.playback =
         std::make_unique<Playback>(device.shared_from_this(), std::move(result.document.project), method);
     result.controls = controls_of(result.playback->translations(), result.document.compiled_texts);

@@ -61,7 +61,27 @@ void give_image_feedback(std::vector<PassSource>& passes) {
   }
 }
 
+bool is_export(const Request& request) {
+  std::error_code error;
+  return request.source.empty() && fs::path(request.shader).is_absolute() &&
+         !fs::is_directory(request.shader, error) && looks_like_json(request.shader);
+}
+
+std::vector<PassSource> read_passes(const Request& request, Document& document) {
+  if (request.source.empty() && fs::path(request.shader).is_absolute()) document.watch(request.shader);
+  document.is_folder = is_export(request);
+  std::vector<PassSource> passes =
+      is_export(request) ? read_export(request, document) : read_files(request, document);
+  override_channels(request, passes, document);
+  give_image_feedback(passes);
+  return passes;
+}
+
 }  // namespace
+
+size_t read_texts(const Request& request, Document& document) {
+  return read_passes(request, document).size();
+}
 
 void Document::warn(const std::string& warning) {
   if (std::find(warnings.begin(), warnings.end(), warning) == warnings.end()) warnings.push_back(warning);
@@ -94,12 +114,9 @@ std::string Document::add(SourceText text, const Request& request) {
 void load_document(const Request& request, Document& document) {
   const fs::path path = request.shader;
   std::error_code error;
-  if (path.is_absolute()) document.watch(path);
-  const bool is_export = path.is_absolute() && !fs::is_directory(path, error) && looks_like_json(path);
-  std::vector<PassSource> passes = is_export ? read_export(request, document) : read_files(request, document);
+  std::vector<PassSource> passes = read_passes(request, document);
   document.project.is_kernel = is_own_kernel(request.shader);
-  override_channels(request, passes, document);
-  give_image_feedback(passes);
+  document.project.is_tiled = request.is_tiled;
 
   MediaLibrary library(
       document, {request.media, path.is_absolute() && !fs::is_directory(path, error) ? path.parent_path()
@@ -107,12 +124,13 @@ void load_document(const Request& request, Document& document) {
                                                                                      : fs::path()});
   for (PassSource& source : passes) {
     Pass& pass = document.project.passes.emplace_back(Pass{source.slot, std::move(source.code)});
+    pass.keeps_levels = request.keeps_levels && source.slot == kImage && !document.project.is_kernel;
     for (size_t i = 0; i < kChannelCount; ++i) {
       const std::optional<Binding>& binding = source.bindings[i];
       if (!binding) continue;
       const bool is_written = std::any_of(
           passes.begin(), passes.end(), [&](const PassSource& other) { return other.slot == binding->slot; });
-      if (binding->kind == Binding::Kind::pass && !is_written && !is_export) {
+      if (binding->kind == Binding::Kind::pass && !is_written && !is_export(request)) {
         throw SourceError(
             binding->where,
             fmt::format(

@@ -16,6 +16,10 @@ struct Request {
   int64_t index = 0;  ///< within an export of several
   std::shared_ptr<const Drafts> drafts{};
   uint64_t file_changes = 0;
+  std::string source{};  ///< see packing.hpp; it takes the place of the shader's files
+  bool trusts_source = false;
+  bool is_tiled = false;
+  bool keeps_levels = false;
 
   bool operator==(const Request&) const = default;
 };
@@ -29,6 +33,8 @@ struct Document {
   int64_t steps = 0;       ///< the frames that it wants before a still picture
   double least_scale = 0;  ///< below which it does not want to be rendered
 
+  bool is_folder = false;  ///< its texts are passes, and not one file with its includes
+
   void warn(const std::string& warning);
   void watch(const fs::path& path);
   /// Keeps the text for the editor, and returns what is to be compiled: it, or its draft.
@@ -37,6 +43,8 @@ struct Document {
 
 /// Throws InputError. The document then still has the texts and files that were met.
 void load_document(const Request& request, Document& document);
+/// Likewise, without the media or the project. Returns the number of passes.
+size_t read_texts(const Request& request, Document& document);
 
 /// Whether the file or folder is a shader, by its name or else its contents.
 bool is_shader(const fs::path& path);

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include "app/examples/shaders/formats.hpp"
+#include "app/examples/shaders/packing.hpp"
 #include "embedded/gallery.hpp"
 #include "shaders/compiler/tokens.hpp"
 #include "support/text.hpp"
@@ -27,14 +28,17 @@ std::vector<std::string_view> lines_of(std::string_view text) {
 class FileReader {
  public:
   FileReader(const Request& request, Document& document)
-      : request_(request), document_(document), is_on_disk_(fs::path(request.shader).is_absolute()) {}
+      : request_(request),
+        document_(document),
+        is_on_disk_(request.source.empty() && fs::path(request.shader).is_absolute()) {}
 
   std::vector<PassSource> read() {
-    const fs::path path = is_on_disk_ ? request_.shader : find_in_gallery(request_.shader);
-    if (path.empty())
-      throw InputError(fmt::format("there is no shader {} in the gallery", quote(request_.shader)));
+    const fs::path path = is_on_disk_               ? request_.shader
+                          : request_.source.empty() ? open_gallery()
+                                                    : open_source();
     std::error_code error;
-    const bool is_folder = is_on_disk_ ? fs::is_directory(path, error) : !path.has_extension();
+    const bool is_folder = is_on_disk_ ? fs::is_directory(path, error) : !held_.contains(path);
+    document_.is_folder = is_folder;
     folder_ = is_folder ? path : path.parent_path();
     if (is_folder) return read_folder();
     PassSource image;
@@ -43,6 +47,20 @@ class FileReader {
   }
 
  private:
+  std::string open_gallery() {
+    held_.insert(embedded::gallery().begin(), embedded::gallery().end());
+    std::string path = find_in_gallery(request_.shader);
+    if (path.empty())
+      throw InputError(fmt::format("there is no shader {} in the gallery", quote(request_.shader)));
+    return path;
+  }
+
+  std::string open_source() {
+    unpacked_ = unpack(decode_text(request_.source));
+    held_.insert(unpacked_.files.begin(), unpacked_.files.end());
+    return unpacked_.entry;
+  }
+
   std::vector<fs::path> list_folder() const {
     std::vector<fs::path> names;
     std::error_code error;
@@ -51,8 +69,8 @@ class FileReader {
         if (entry.is_regular_file(error)) names.push_back(entry.path().filename());
       }
     }
-    for (const auto& [file, bytes] : embedded::gallery()) {
-      if (!is_on_disk_ && fs::path(file).parent_path() == folder_) names.push_back(fs::path(file).filename());
+    for (const auto& [file, bytes] : held_) {
+      if (fs::path(file).parent_path() == folder_) names.push_back(fs::path(file).filename());
     }
     std::sort(names.begin(), names.end());
     return names;
@@ -99,9 +117,10 @@ class FileReader {
 
   std::string text_of(const fs::path& file) {
     const std::string name = name_of(file);
-    if (!is_on_disk_)
-      return document_.add(
-          {name, file.string(), std::string(embedded::gallery().at(name)), {}, file.string()}, request_);
+    if (!is_on_disk_) {
+      if (!held_.contains(name)) throw SourceError({name}, "there is no such file");
+      return document_.add({name, file.string(), std::string(held_.at(name)), {}, file.string()}, request_);
+    }
     document_.watch(name);
     // Twice the limit, for UTF-16; and enough of a larger file to tell the line at which it passes.
     std::string bytes = read_start(name, 2 * kLargestSourceBytes + 4);
@@ -181,8 +200,7 @@ class FileReader {
     if (is_on_disk_ && !path_within(folder_, file)) return "it is outside the shader's folder";
     if (is_on_disk_) document_.watch(name_of(file));
     std::error_code error;
-    if (is_on_disk_ ? !fs::is_regular_file(name_of(file), error)
-                    : !embedded::gallery().contains(name_of(file)))
+    if (is_on_disk_ ? !fs::is_regular_file(name_of(file), error) : !held_.contains(name_of(file)))
       return "there is no such file";
     if (std::count(open_.begin(), open_.end(), file) < 2) return "";
     return fmt::format("that is an include cycle, {} -> {}",
@@ -202,6 +220,8 @@ class FileReader {
   const Request& request_;
   Document& document_;
   bool is_on_disk_;
+  Unpacked unpacked_;
+  std::map<std::string, std::string_view> held_;  ///< the files of a shader that is not on disk
   fs::path folder_;
   std::vector<fs::path> open_;
   std::set<fs::path> included_once_;

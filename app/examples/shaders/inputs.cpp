@@ -1,5 +1,7 @@
 #include "app/examples/shaders/inputs.hpp"
 
+#include <fmt/core.h>
+
 #include <chrono>
 #include <cmath>
 #include <ctime>
@@ -62,10 +64,14 @@ Frame frame_of(const Scene& scene, Size size, const Moment& moment, const std::v
               .uniforms = {{"iTime", {moment.time}},
                            {"iTimeDelta", {moment.interval}},
                            {"iFrameRate", {moment.rate}},
-                           {"iMouse", mouse_for(scene, size, moment)},
+                           {"iMouse", mouse_for(scene, scene.tile ? scene.size : size, moment)},
                            {"iDate", date_for(scene, moment.time)}},
               .keyboard = keyboard_for(scene.live.value_or(Live{}), moment.before),
               .loop_budget = static_cast<int>(scene.params.get<int64_t>("loop-budget"))};
+  if (scene.tile) {
+    frame.whole = scene.size;
+    frame.corner = {1.0 * scene.tile->x, 1.0 * scene.size.height - scene.tile->y - size.height};
+  }
   for (const Control& control : controls) {
     try {
       frame.uniforms[control.name] = value_of(control, scene.params.get<std::string>("set"));
@@ -74,6 +80,15 @@ Frame frame_of(const Scene& scene, Size size, const Moment& moment, const std::v
     }
   }
   return frame;
+}
+
+std::string starting_date(const Scene& scene) {
+  if (const auto& given = scene.params.get<std::string>("date"); !given.empty()) return given;
+  const std::vector<double> date = date_for(scene, 0);
+  const int64_t second =
+      (static_cast<int64_t>(date[3] - (scene.live ? scene.time : 0)) % 86400 + 86400) % 86400;
+  return fmt::format("{}-{:02}-{:02}T{:02}:{:02}:{:02}", date[0], date[1] + 1, date[2], second / 3600,
+                     second / 60 % 60, second % 60);
 }
 
 std::vector<double> parse_mouse(std::string_view text) {

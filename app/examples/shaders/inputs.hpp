@@ -22,5 +22,7 @@ Frame frame_of(const Scene& scene, Size size, const Moment& moment, const std::v
 std::vector<double> parse_mouse(std::string_view text);
 /// "2026-12-25" or "2026-12-25T18:30:00", as iDate. Throws InputError.
 std::vector<double> parse_date(const std::string& text);
+/// The value of `date` that gives this scene's iDate on any day.
+std::string starting_date(const Scene& scene);
 
 }  // namespace hatviz::shade

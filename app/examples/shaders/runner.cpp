@@ -4,6 +4,7 @@
 
 #include "app/examples/shaders/build.hpp"
 #include "app/examples/shaders/inputs.hpp"
+#include "app/examples/shaders/packing.hpp"
 #include "app/examples/shaders/render_scale.hpp"
 #include "app/examples/shaders/shaders.hpp"
 #include "support/text.hpp"
@@ -37,7 +38,10 @@ class ShaderRunner final : public Example {
 
   void configure(const Scene& scene, bool progressive) override {
     scene_ = scene;
-    const Request request = request_for(scene.params, scene.live);
+    Request request = request_for(scene.params, scene.live);
+    request.trusts_source = scene.trusts_source;
+    request.is_tiled = scene.tile.has_value();
+    request.keeps_levels = scene.wants_levels && scene.params.number_or("scale", 1) == 1;
     if (request.shader != request_.shader) forget_shader();
     is_stale_ |= request != std::exchange(request_, request);
     if (progressive && scene.live) return;
@@ -72,6 +76,21 @@ class ShaderRunner final : public Example {
     const std::vector<uint32_t> blank(target.size.area(), 0xFF0E0908);
     device_.upload(target.pixels, std::as_bytes(std::span(blank)));
   }
+
+  std::vector<float> levels() override {
+    if (!playback().project().passes.back().keeps_levels) return {};
+    const auto [width, height] = playback().frame().size;
+    const std::vector<float> values = playback().read(view());
+    std::vector<float> rows;
+    rows.reserve(3 * values.size() / 4);
+    for (ptrdiff_t y = height; y-- > 0;) {
+      for (ptrdiff_t at = 4 * y * width; at < 4 * (y + 1) * width; at += 4)
+        rows.insert(rows.end(), values.begin() + at, values.begin() + at + 3);
+    }
+    return rows;
+  }
+
+  bool remembers() const override { return has_state(); }
 
   Measurement measure() override {
     if (!has_frame()) return {0, "Mpixel/s", 1};
@@ -154,6 +173,7 @@ class ShaderRunner final : public Example {
 
   // A pause shows a shader without buffers in full, after a quick picture if something has changed.
   Size final_size() const {
+    if (scene_.tile) return scene_.tile->size;
     if (!adapts()) return scaled(scene_.size, scene_.params.number_or("scale", 1));
     return is_playing() || has_state() ? scaled(scene_.size, scale_.value()) : scene_.size;
   }
@@ -230,7 +250,10 @@ class ShaderRunner final : public Example {
       for (const Channel& channel : pass.channels)
         bench.reads_keys |= channel.source == Channel::Source::keyboard;
     }
-    if (running_) bench.controls = running_->controls;
+    if (running_) {
+      bench.controls = running_->controls;
+      bench.packed = pack(running_->document);
+    }
     workbench_ = std::make_shared<Workbench>(std::move(bench));
   }
 
@@ -243,11 +266,12 @@ class ShaderRunner final : public Example {
             number == 0 ? 1.0 / 60 : 1 / scene_.fps, scene_.fps};
   }
 
-  /// Draws the frames before the scene's, for a shader that remembers them.
+  /// Draws the frames before the scene's, for a shader that remembers them. Those that are drawn stay,
+  /// whatever
+  /// has changed since, as they do in a window.
   void catch_up() {
     const int64_t last = headless_moment(-1).number;
-    const bool follows =
-        drawn_ && drawn_->params == essence().params && drawn_->size == scene_.size && moment_.number <= last;
+    const bool follows = drawn_ && drawn_->size == scene_.size && moment_.number <= last;
     if (has_state() && last > kMostFramesToCatchUp)
       throw InputError(
           fmt::format("this shader has buffers, so it would have to run the {} frames before this time. Give "

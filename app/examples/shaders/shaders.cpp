@@ -1,12 +1,14 @@
 // The example's row of the table: its parameters, kernels, gallery and pointer.
 #include "app/examples/shaders/shaders.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 
+#include "app/examples/shaders/build.hpp"
 #include "app/examples/shaders/formats.hpp"
 #include "app/examples/shaders/inputs.hpp"
+#include "app/examples/shaders/packing.hpp"
 #include "embedded/gallery.hpp"
 #include "support/text.hpp"
 
@@ -42,10 +44,11 @@ std::span<const Parameter> shader_parameters() {
   static const std::vector<Parameter> table{
       {.name = "shader", .kind = Kind::text, .initial = kExhibits[0].name,
        .help = "A GLSL file, a folder of passes, a Shadertoy export, a .cu file, or a name from the gallery"},
+      {.name = "source", .kind = Kind::text, .initial = "", .help = "The shader's text, in place of its files; pictures and presets carry it", .form = "TEXT"},
       {.name = "index", .kind = Kind::integer, .initial = "0", .range = {0, 1e6}, .help = "Which shader of an export that holds several"},
       {.name = "set", .kind = Kind::text, .initial = "", .help = "Sets one of the shader's own uniforms; may be given again", .form = "NAME=VALUE",
-       .accumulates = true},
-      {.name = "mouse", .kind = Kind::text, .initial = "", .help = "Holds the button down there, in pixels from the bottom left", .form = "X,Y"},
+       .accumulates = true, .is_gradual = true},
+      {.name = "mouse", .kind = Kind::text, .initial = "", .help = "Holds the button down there, in pixels from the bottom left", .form = "X,Y", .is_gradual = true},
       {.name = "date", .kind = Kind::text, .initial = "", .help = "iDate at time 0, as 2030-01-31T18:45:00; by default now, or today at noon when headless", .form = "DATE"},
       {.name = "steps", .kind = Kind::integer, .initial = "auto", .range = {0, 1e6}, .takes_auto = true,
        .help = "Headless: frames to run before time starts, for a shader that accumulates; auto is the shader's own wish"},
@@ -102,9 +105,29 @@ void follow_shader(Params& params, const Assignments& assigned) {
     if (name == "media" && !text.empty()) params.set(name, absolute_text(text));
     if (name.starts_with("channel")) params.set(name, with_absolute_file(text));
   }
-  for (const char* name : {"index", "set", "mouse", "view", "channel0", "channel1", "channel2", "channel3"}) {
+  for (const char* name :
+       {"source", "index", "set", "mouse", "view", "channel0", "channel1", "channel2", "channel3"}) {
     if (is_given("shader") && !is_given(name)) params.reset(name);
   }
+  // Then the files are used, and can be edited live.
+  if (is_given("source") && !params.get<std::string>("source").empty() && source_is_redundant(params))
+    params.reset("source");
+}
+
+std::string caveat_of_source(const Scene& scene) {
+  const auto& shader = scene.params.get<std::string>("shader");
+  std::error_code error;
+  if (scene.params.get<std::string>("source").empty() || !fs::path(shader).is_absolute() ||
+      !fs::exists(shader, error))
+    return "";
+  return fmt::format("this is the stored source. '{}' has changed since; --shader FILE runs it as it is now",
+                     shader);
+}
+
+bool is_one_pass(const Params& params) {
+  Document document;
+  return !is_own_kernel(params.get<std::string>("shader")) && params.number_or("scale", 1) == 1 &&
+         read_texts(request_for(params, std::nullopt), document) == 1;
 }
 
 void validate_shader(const Scene& scene) {
@@ -156,6 +179,18 @@ class ShaderNavigator final : public Navigator {
                       (wanted.size.height - scale * drawn.size.height) / 2}};
   }
 
+  Params between(const Scene& from, const Params& to, double share) const override {
+    Params params = Navigator::between(from, to, share);
+    if (from.params["set"] != to["set"])
+      params.set("set", settings_between(to_text(from.params["set"]), to_text(to["set"]), share));
+    if (from.params["mouse"] == to["mouse"]) return params;
+    const std::vector<double> start = parse_mouse(to_text(from.params["mouse"]));
+    std::vector<double> mouse = parse_mouse(to_text(to["mouse"]));
+    for (size_t k = 0; k < 2; ++k) mouse[k] = std::lerp(start[k], mouse[k], share);
+    params.set("mouse", fmt::format("{}", fmt::join(mouse, ",")));
+    return params;
+  }
+
   std::string name_view(const Params& params) const override {
     return fs::path(params.get<std::string>("shader")).filename().string();
   }
@@ -194,7 +229,7 @@ const ExampleInfo& info() {
       .create = make_runner,
       .follow = follow_shader,
       .validate = validate_shader,
-      .caveat = [](const Scene& /*scene*/) { return std::string(); },
+      .caveat = caveat_of_source,
       .animates = [](const Params& /*params*/) { return true; },
       .benchmark = run_benchmark,
       .starts_again = [](const Params& before,
@@ -207,6 +242,8 @@ const ExampleInfo& info() {
             return is_own_kernel(params.get<std::string>("shader")) ? Work::kernel_source : Work::glsl;
           },
       .compile = compile_for_architecture,
+      .takes_tiles = is_one_pass,
+      .pack = pack_scene,
   };
   return row;
 }

@@ -21,9 +21,10 @@ void explore(Workspace& workspace) {
   if (workspace.session.example().has_workbench()) controls(workspace);
   if (workspace.session.example().navigator->has_quests()) quests(workspace);
   parameters(workspace);
-  if (workspace.session.example().location_text != nullptr) exports(workspace);
+
   if (workspace.session.example().takes_photos() && section(workspace.gui, "Result")) figures(workspace);
   if (workspace.session.example().has_ladder() && section(workspace.gui, "Race")) race(workspace);
+  if (!workspace.session.example().has_ladder()) share(workspace);
 }
 
 void brand(Gui& gui) {

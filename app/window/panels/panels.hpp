@@ -15,7 +15,7 @@ void example_picker(Workspace& workspace);
 void bookmarks(Workspace& workspace);
 void parameters(Workspace& workspace);
 void quests(Workspace& workspace);
-void exports(Workspace& workspace);
+void share(Workspace& workspace);
 void gallery(Workspace& workspace);
 void controls(Workspace& workspace);
 void editor(Workspace& workspace, const Gui::Area& area);

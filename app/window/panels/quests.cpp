@@ -1,4 +1,4 @@
-// The buttons that move the view by themselves, and those that save it for other programs.
+// The buttons that move the view by themselves.
 #include "app/window/panels/panels.hpp"
 
 namespace hatviz::panels {
@@ -14,18 +14,6 @@ void quests(Workspace& workspace) {
   if (button(gui, "Autopilot", workspace.pilot.quest() == Quest::dive, width))
     workspace.perform(Action::dive);
   gui.tooltip("Dives along the boundary until you stop it", "A");
-}
-
-void exports(Workspace& workspace) {
-  Gui& gui = workspace.gui;
-  ImGui::Spacing();
-  if (!section(gui, "Share", false)) return;
-  const float width = std::floor((ImGui::GetContentRegionAvail().x - ImGui::GetStyle().ItemSpacing.x) / 2);
-  if (button(gui, "Save .kfr", false, width)) workspace.save_location("mandel.kfr");
-  gui.tooltip("For Kalles Fraktaler");
-  ImGui::SameLine();
-  if (button(gui, "Save .f3.toml", false, width)) workspace.save_location("mandel.f3.toml");
-  gui.tooltip("For Fraktaler 3");
 }
 
 }  // namespace hatviz::panels

@@ -20,6 +20,8 @@ void toolbar(Workspace& workspace, Gui::Area& stage) {
       Tool{Action::open, Icon::folder, theme::kDim, true},
       Tool{Action::bookmark, Icon::bookmark},
       Tool{Action::screenshot, Icon::camera},
+      workspace.recorder.is_recording() ? Tool{Action::record, Icon::stop, theme::kProblem}
+                                        : Tool{Action::record, Icon::record},
       Tool{Action::copy_command, Icon::terminal},
       Tool{Action::panels, Icon::panels, theme::kDim, true},
       Tool{Action::full_screen, Icon::expand},

@@ -1,0 +1,106 @@
+#include "app/examples/mandel/flight.hpp"
+
+#include <cmath>
+#include <numbers>
+
+#include "app/examples/decimal.hpp"
+#include "app/examples/mandel/palettes.hpp"
+#include "app/examples/mandel/parameters.hpp"
+#include "app/examples/mandel/quests.hpp"
+
+namespace hatviz::mandel {
+namespace {
+
+/// Two views that do not see each other are joined by way of one that sees both.
+std::optional<Scene> summit_between(const Scene& from, const Params& to) {
+  const Wide gap = centre_gap(to, from.params);
+  const Wide wider = is_smaller(zoom_of(to), zoom_of(from.params)) ? zoom_of(to) : zoom_of(from.params);
+  if (is_smaller(gap * wider, Wide::of(8))) return std::nullopt;
+  Scene summit = from;
+  set_zoom(summit.params, Wide::of(2.5) / gap.size());
+  move_centre(summit, gap * 0.5);
+  return summit;
+}
+
+double leg_length(const Params& from, const Params& to) {
+  const Wide wider = is_smaller(zoom_of(to), zoom_of(from)) ? zoom_of(to) : zoom_of(from);
+  return std::abs((zoom_of(to) / zoom_of(from)).log2()) +
+         std::abs((centre_gap(from, to) * wider).narrow()) / 2;
+}
+
+// One point keeps its place on the screen, as in a zoom with the wheel. So the centre's distance from the
+// deeper view's is in proportion to how much wider the picture is: (2^(sd) − 1) / (2^d − 1) of the whole, at
+// a share s of d doublings. Measuring from the deeper view keeps all its digits.
+void place_on_leg(Scene& scene, const Params& from, const Params& to, double share) {
+  if (is_smaller(zoom_of(from), zoom_of(to))) return place_on_leg(scene, to, from, 1 - share);
+  const double doublings = std::max((zoom_of(from) / zoom_of(to)).log2(), 1e-12);
+  const double rate = doublings * std::numbers::ln2;
+  for (const char* name : {"re", "im"}) scene.params.set(name, from.get<std::string>(name));
+  scene.params.set("zoom", decimal::to_text(zoom_of(from) * Wide::exp2(-share * doublings), 12));
+  const Wide gap = centre_gap(to, from);
+  if (gap.is_zero()) return;
+  move_centre(scene,
+              gap * Wide::exp2((share - 1) * doublings) * (std::expm1(-share * rate) / std::expm1(-rate)));
+}
+
+std::string mixed_colours(const Params& from, const Params& to, double share) {
+  const auto table_of = [](const Params& params) {
+    return make_palette(to_text(params["palette"]), to_text(params["colours"]));
+  };
+  const PaletteTable first = table_of(from);
+  const PaletteTable second = table_of(to);
+  std::vector<uint32_t> colours(512);
+  for (size_t i = 0; i < colours.size(); ++i) {
+    const size_t entry = i * first.size() / colours.size();
+    for (int shift = 0; shift < 30; shift += 10) {
+      const double root =
+          std::lerp(first[entry] >> shift & 1023, second[entry] >> shift & 1023, share) / 1023;
+      const double level =
+          root * root <= 0.0031308 ? 12.92 * root * root : 1.055 * std::pow(root, 2 / 2.4) - 0.055;
+      colours[i] = colours[i] << 8 | static_cast<uint32_t>(std::lround(255 * level));
+    }
+  }
+  return colours_text(colours);
+}
+
+}  // namespace
+
+Wide centre_gap(const Params& a, const Params& b) {
+  const auto gap = [&](const char* name) {
+    return decimal::difference(a.get<std::string>(name), b.get<std::string>(name));
+  };
+  return gap("re") + gap("im") * Wide::of(0, 1);
+}
+
+Wide zoom_of(const Params& params) {
+  return decimal::to_wide(params.get<std::string>("zoom"));
+}
+
+double flight_length(const Scene& from, const Params& to) {
+  const std::optional<Scene> summit = summit_between(from, to);
+  return summit ? leg_length(from.params, summit->params) + leg_length(summit->params, to)
+                : leg_length(from.params, to);
+}
+
+Params flight_at(const Scene& from, const Params& to, double share, Params blended) {
+  Scene scene{std::move(blended), from.size};
+  if (const std::optional<Scene> summit = summit_between(from, to)) {
+    const double turn = leg_length(from.params, summit->params) / flight_length(from, to);
+    share < turn ? place_on_leg(scene, from.params, summit->params, share / turn)
+                 : place_on_leg(scene, summit->params, to, (share - turn) / (1 - turn));
+  } else if (from.params["zoom"] != to["zoom"] || !centre_gap(from.params, to).is_zero()) {
+    place_on_leg(scene, from.params, to, share);
+  }
+  // What one end can do without, the way between them may need.
+  if (from.params["max-iter"] != to["max-iter"])
+    scene.params.set("max-iter",
+                     std::to_string(std::max(view_of(from).limit, view_of({to, from.size}).limit)));
+  if (from.params["precision"] != to["precision"]) scene.params.reset("precision");
+  if (from.params["palette"] != to["palette"] || from.params["colours"] != to["colours"]) {
+    scene.params.set("colours", mixed_colours(from.params, to, share));
+    scene.params.set("palette", kCustomPalette);
+  }
+  return scene.params;
+}
+
+}  // namespace hatviz::mandel

@@ -1,0 +1,17 @@
+// A film's way from one view to another, at a steady pace at any depth.
+#pragma once
+
+#include "app/examples/navigator.hpp"
+
+namespace hatviz::mandel {
+
+/// From the centre of `b` to that of `a`.
+Wide centre_gap(const Params& a, const Params& b);
+Wide zoom_of(const Params& params);
+
+/// The length of the way, in doublings of the zoom. A move by the picture's height counts as two.
+double flight_length(const Scene& from, const Params& to);
+/// `blended` has the other parameters for that share of the way.
+Params flight_at(const Scene& from, const Params& to, double share, Params blended);
+
+}  // namespace hatviz::mandel

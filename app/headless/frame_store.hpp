@@ -1,0 +1,39 @@
+// Where a run's frames go, and which of them an earlier run has finished. Each frame carries a label that
+// identifies its job, so there is no list to keep, and shards need no lock.
+#pragma once
+
+#include "app/headless/sequence.hpp"
+
+namespace hatviz {
+
+class FrameStore {
+ public:
+  FrameStore(const Options& options, const Sequence& sequence);
+
+  /// Empty if the run writes no picture.
+  fs::path name(int frame) const;
+  /// Where a video's frames wait until it is finished; otherwise empty.
+  const fs::path& workshop() const { return workshop_; }
+  void clear_workshop() const;
+
+  /// For a frame that this back end and kernel render; empty for a still.
+  std::string label(std::string_view renderer) const;
+  /// Which frames are there already. Throws InputError if the first that exists is another job's.
+  std::vector<bool> find_finished();
+  /// Throws InputError if those frames came from another back end or kernel, whose pixels may differ.
+  void require_same_renderer(std::string_view renderer) const;
+
+ private:
+  std::string describe_difference(int frame) const;
+
+  const Options& options_;
+  const Sequence& sequence_;
+  fs::path workshop_;
+  std::string job_;
+  std::string finished_by_;
+};
+
+/// The name of the output, or with %d of each frame; empty for a window that was not asked for a picture.
+std::string output_pattern(const Options& options, int frames);
+
+}  // namespace hatviz

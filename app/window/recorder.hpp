@@ -1,0 +1,53 @@
+// Records the picture, without the panels, as it is seen: a video at 30 frames a second of the wall clock.
+#pragma once
+
+#include <atomic>
+
+#include "app/io/video.hpp"
+#include "app/window/chores.hpp"
+#include "support/stopwatch.hpp"
+
+namespace hatviz {
+
+class Recorder {
+ public:
+  explicit Recorder(Notices& notices) : notices_(notices), chores_(notices) {}
+  Recorder(const Recorder&) = delete;
+  Recorder& operator=(const Recorder&) = delete;
+  /// Finishes the file.
+  ~Recorder() { stop(); }
+
+  bool is_recording() const { return take_ != nullptr; }
+  /// Into a new file in the output folder.
+  void start(std::string_view example, Size size);
+  void stop();
+  /// After the picture is painted into the bound framebuffer. Another size ends the video.
+  void look(Size size);
+
+ private:
+  /// What the encoding thread works on.
+  struct Take {
+    Take(const fs::path& name, Size size) : path(name), video(name, size, "30"), shown(size) {}
+
+    const fs::path path;
+    VideoWriter video;
+    Image shown;
+    int64_t frames = 0;
+    std::atomic<int> waiting{0};
+    std::atomic<bool> has_failed{false};
+
+    /// Repeats what is shown, up to that frame.
+    void fill(int64_t until);
+  };
+
+  int64_t frame_now() const { return static_cast<int64_t>(clock_.elapsed_ms() * 30 / 1000); }
+
+  Notices& notices_;
+  std::shared_ptr<Take> take_;
+  Size size_;
+  Stopwatch clock_;
+  bool has_picture_ = false;
+  Chores chores_;
+};
+
+}  // namespace hatviz
