@@ -7,20 +7,20 @@ add_executable(hatviz_tests
   support/files_test.cpp support/thread_pool_test.cpp app/window/engine_test.cpp app/window/window_life_test.cpp)
 if(NOT HATVIZ_SANITIZE STREQUAL thread)
   target_sources(hatviz_tests PRIVATE
-    support/supervise_test.cpp support/text_test.cpp
+    support/cgroup_test.cpp support/supervise_test.cpp support/text_test.cpp
     interop/backends_test.cpp interop/dialect_test.cpp interop/pixel_buffer_test.cpp
     kernels/compute_test.cpp kernels/deep_test.cpp kernels/detect_test.cpp kernels/mandel_test.cpp kernels/nbody_test.cpp
     shaders/playback_test.cpp shaders/source_test.cpp
     app/cli/arguments_test.cpp app/cli/ladder_test.cpp app/cli/program_test.cpp app/cli/proof_test.cpp
-    app/examples/array_file_test.cpp
+    app/cli/film_test.cpp app/cli/poster_test.cpp app/examples/array_file_test.cpp
     app/examples/decimal_test.cpp app/examples/detect_test.cpp app/examples/location_test.cpp app/examples/mandel_test.cpp
     app/examples/nbody_files_test.cpp app/examples/nbody_test.cpp app/examples/shaders_test.cpp
-    app/io/formats_test.cpp app/io/stored_state_test.cpp
+    app/io/formats_test.cpp app/io/preset_test.cpp app/io/stored_state_test.cpp
     app/window/session_test.cpp app/window/window_failures_test.cpp app/window/window_files_test.cpp
-    app/window/window_input_test.cpp)
+    app/window/window_film_test.cpp app/window/window_input_test.cpp)
 endif()
 target_link_libraries(hatviz_tests PRIVATE
-  hatviz_headless hatviz_kernels hatviz_shaders hatviz_window PkgConfig::HWY PkgConfig::STB X11::X11
+  hatviz_headless hatviz_kernels hatviz_shaders hatviz_window PkgConfig::HWY PkgConfig::OPENEXR PkgConfig::STB X11::X11
   ZLIB::ZLIB GTest::gmock_main)
 # The work is in the libraries, and each of these halves the build.
 set(quick_to_compile -O0 -fno-sanitize=address,undefined)

@@ -1,5 +1,6 @@
 #include "app/cli/options.hpp"
 
+#include "app/examples/photos.hpp"
 #include "app/io/video.hpp"
 
 namespace hatviz {
@@ -14,7 +15,12 @@ Scene Options::scene() const {
 }
 
 bool Options::is_batch() const {
-  return example->takes_photos() && headless && !ui && keyframes.empty();
+  if (!example->takes_photos() || !headless || ui || !keyframes.empty()) return false;
+  const std::vector<fs::path> named = paths_in(params.get<std::string>("file"));
+  std::error_code error;
+  const bool is_one_still =
+      named.empty() || (named.size() == 1 && fs::is_regular_file(named[0], error) && !is_video(named[0]));
+  return !(is_one_still && frames > 1);
 }
 
 bool Options::writes_video() const {

@@ -14,7 +14,9 @@ namespace hatviz {
 namespace {
 
 double throughput_of(const Report& report) {
-  return report.run_ms.empty() ? 0 : 1e3 * report.measurement.work / spread_of(report.run_ms).median;
+  const std::vector<double> runs(report.run_ms.begin() + static_cast<ptrdiff_t>(report.runs_before),
+                                 report.run_ms.end());
+  return runs.empty() ? 0 : 1e3 * report.measurement.work / spread_of(runs).median;
 }
 
 Json to_json(Dim3 dimensions) {

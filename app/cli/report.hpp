@@ -38,6 +38,7 @@ struct Report {
   Route route = Route::host;
   std::string route_reason;
   std::vector<double> run_ms;
+  size_t runs_before = 0;  ///< of earlier frames, whose work was not that of `measurement`
   Activity last_run;
   Measurement measurement;
   std::optional<CheckResult> check;

@@ -80,7 +80,7 @@ void require_outputs_writable(const Options& options) {
   if (options.example->has_ladder()) {
     require_ladder_outputs(options, pattern);
   } else if (!options.is_batch() && (!options.csv.empty() || !options.crops.empty()))
-    throw InputError("--csv and --crops need --headless, without --ui");
+    throw InputError("--csv and --crops need --headless, without --ui or a sequence");
   if (options.is_batch() && options.resumes)
     throw InputError("--resume is for sequences. A batch of photos is simply run again");
   if (!options.dump.empty()) {

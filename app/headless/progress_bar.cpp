@@ -34,7 +34,7 @@ void ProgressBar::show(double fraction, std::string_view text) {
     due_ms_ = ms + kRedrawMs;
   } else if (writes_to_logs_ && fraction < 1 &&
              ms > logged_ms_ + std::min(logged_ms_ / 2 + kFirstLineMs, 60'000.0)) {
-    fmt::print(stderr, "{}: {:.0f}%{}\n", text, 100 * fraction, left);
+    fmt::print(stderr, "{}{}{}\n", text, fraction > 0 ? fmt::format(": {:.0f}%", 100 * fraction) : "", left);
     logged_ms_ = ms;
   }
 }

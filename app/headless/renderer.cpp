@@ -59,6 +59,7 @@ void HeadlessRenderer::introduce(const Scene& scene) {
 
 void HeadlessRenderer::render(const Scene& scene) {
   introduce(scene);
+  report.runs_before = report.run_ms.size();
   const int runs = options_.runs();
   if (runs > 1 && report.run_ms.empty()) run_once(true);
   for (int run = 0; run < runs; ++run) {
@@ -84,6 +85,7 @@ void HeadlessRenderer::render_tile(const Scene& scene) {
     return !std::holds_alternative<std::string>(figure.value) || figure.key == "rendered";
   });
   report.measurement = std::move(measurement);
+  report.runs_before = report.run_ms.size();
   report.run_ms.push_back(ms);
 }
 

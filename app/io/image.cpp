@@ -61,7 +61,7 @@ const ImageFormat& image_format_of(const fs::path& path) {
       ImageFormat{.name = ".png", .make_encoder = make_png_encoder, .most_bits = 16},
       ImageFormat{.name = ".jpg", .make_encoder = make_jpeg_encoder, .longest_side = 65500},
       ImageFormat{.name = ".jpeg", .make_encoder = make_jpeg_encoder, .longest_side = 65500},
-      ImageFormat{.name = ".exr", .make_encoder = make_exr_encoder, .least_bits = 16, .most_bits = 16},
+      ImageFormat{.name = ".exr", .make_encoder = make_exr_encoder, .most_bits = 16},
       ImageFormat{.name = ".bmp",
                   .make_encoder = make_bmp_encoder,
                   .takes_label = false,

@@ -9,7 +9,7 @@ namespace hatviz {
 struct ImageFormat {
   std::string_view name;  ///< the extension
   std::unique_ptr<Encoder> (*make_encoder)(const PictureHeader& header, ByteSink sink);
-  int least_bits = 8;
+
   int most_bits = 8;
   bool takes_label = true;
   int longest_side = INT32_MAX;

@@ -127,7 +127,9 @@ class Runner final : public Example {
       if (is_live_) device_.finish();
       if (!has_settled) continue;
       ++evaluations_;
-      if (was_mid_step && static_cast<double>(target_ - run_.step) < kTrailFades * exposure_.trail_steps) {
+      // Headless, every step leaves its trail, so that a picture is the same however it is reached.
+      if (was_mid_step &&
+          (!is_live_ || static_cast<double>(target_ - run_.step) < kTrailFades * exposure_.trail_steps)) {
         film_->extend_trails(simulation_->state(), recipe_.physics.time_step);
       }
       if (std::exchange(accounting_, false)) take_account();
