@@ -13,6 +13,8 @@ std::string to_lower(std::string_view text);
 std::string_view trim(std::string_view text);
 /// The trimmed, non-empty pieces between separators.
 std::vector<std::string> split(std::string_view text, char separator);
+/// As they are, empty ones too.
+std::vector<std::string_view> lines_of(std::string_view text);
 std::string join(const std::vector<std::string>& pieces, std::string_view separator);
 
 /// The whole text as a finite number, or nothing. Independent of the locale.

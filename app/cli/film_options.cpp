@@ -66,10 +66,12 @@ void decide_on_poster(Options& options) {
       size.area() > kMostWholePosterPixels || std::max(size.width, size.height) > kLongestWholePosterSide;
   const bool needs_whole = options.ui || options.check || !options.dump.empty() || options.runs() > 1;
   const auto takes_tiles = options.example->takes_tiles;
-  options.is_poster = is_large && !needs_whole && takes_tiles != nullptr && takes_tiles(options.params);
+  const bool is_window_size = !options.headless && options.resolution;
+  options.is_poster =
+      is_large && !needs_whole && !is_window_size && takes_tiles != nullptr && takes_tiles(options.params);
   if (options.writes_video() && std::max(size.width, size.height) > 8192)
     throw InputError("a video's sides are at most 8192");
-  if (fits_whole(size) || (options.is_poster && (options.headless || !options.resolution))) return;
+  if (fits_whole(size) || options.is_poster) return;
   throw InputError(fmt::format(
       "--resolution takes WxH, each from 1 to {} and at most {} pixels in all, not {}. Only headless "
       "pictures of mandel, and of "

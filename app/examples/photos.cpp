@@ -58,12 +58,8 @@ std::vector<fs::path> list_photos(std::span<const fs::path> inputs, std::vector<
 }
 
 std::vector<fs::path> paths_in(std::string_view lines) {
-  std::vector<fs::path> paths;
-  for (size_t start = 0, end = 0; start < lines.size(); start = end + 1) {
-    end = std::min(lines.find('\n', start), lines.size());
-    paths.emplace_back(lines.substr(start, end - start));
-  }
-  return paths;
+  const std::vector<std::string_view> names = lines_of(lines);
+  return {names.begin(), names.end()};
 }
 
 }  // namespace hatviz

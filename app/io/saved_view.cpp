@@ -5,6 +5,7 @@
 #include "app/io/png.hpp"
 #include "app/io/preset.hpp"
 #include "support/error.hpp"
+#include "support/pictures/decode.hpp"
 #include "support/text.hpp"
 
 namespace hatviz {
@@ -21,8 +22,7 @@ std::optional<std::string> member_text(const Json& object, std::string_view key)
 }
 
 bool is_other_picture(std::string_view bytes) {
-  return bytes.starts_with("\xFF\xD8\xFF") || bytes.starts_with("P6\n") ||
-         (bytes.starts_with("BM") && bytes.size() > 14 && bytes[14] == 40);
+  return is_picture(bytes.substr(0, 32)) && !is_png(bytes);
 }
 
 bool starts_as_json(std::string_view start) {
@@ -229,8 +229,8 @@ SavedView open_document(const fs::path& path, const ExampleInfo* wanted) {
 
 SavedView load_view(const fs::path& path) {
   const bool is_picture_file = is_png(read_start(path, 8));
-  const std::string bytes = is_picture_file || is_other_picture(read_start(path, 16))
-                                ? read_start(path, 16)
+  const std::string bytes = is_picture_file || is_other_picture(read_start(path, 32))
+                                ? read_start(path, 32)
                                 : read_file(path, 4 * kLargestTextBytes);
   try {
     return is_picture_file ? view_in_png(text_in_png(path)) : parse_view(bytes);

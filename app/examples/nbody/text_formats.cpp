@@ -287,12 +287,7 @@ System read_counted_rows(Lines& lines, const Cells& first) {
 
 System parse_text_bodies(std::string_view file) {
   std::string narrowed;
-  if (file.starts_with("\xFF\xFE") ||
-      file.starts_with("\xFE\xFF")) {  // UTF-16, of which only the ASCII matters
-    const size_t low = file[0] == '\xFF' ? 0 : 1;
-    for (size_t i = 2; i + 1 < file.size(); i += 2) narrowed += file[i + 1 - low] == 0 ? file[i + low] : '?';
-    file = narrowed;
-  }
+  if (file.starts_with("\xFF\xFE") || file.starts_with("\xFE\xFF")) file = narrowed = decode_text(file);
   if (file.starts_with("\xEF\xBB\xBF")) file.remove_prefix(3);
   if (file.substr(0, 4096).find('\0') != std::string_view::npos)
     throw InputError("it is not Tipsy, Gadget-2, a snapshot or text");

@@ -16,15 +16,6 @@ constexpr size_t kDeepestIncludes = 32;
 constexpr std::string_view kBuiltInHeaders =
     "cuda.h cuda_runtime.h device_launch_parameters.h math.h cmath stdio.h cstdio stdint.h cstdint stdlib.h";
 
-std::vector<std::string_view> lines_of(std::string_view text) {
-  std::vector<std::string_view> lines;
-  for (size_t start = 0, end = 0; start < text.size(); start = end + 1) {
-    end = std::min(text.find('\n', start), text.size());
-    lines.push_back(text.substr(start, end - start));
-  }
-  return lines;
-}
-
 class FileReader {
  public:
   FileReader(const Request& request, Document& document)

@@ -51,7 +51,10 @@ TEST(Arguments, RefuseBadValuesWithTheirRange) {
       EXPECT_THAT(parsing({option, value}), fails_with<InputError>(option, " from ", " to ")) << value;
     }
   }
-  for (const char* size : {"0x10", "10x-1", "40000x10", "30000x30000", "10x", "1x2x3"}) {
+  for (const char* size : {"0x10", "10x-1", "131073x1", "10x", "1x2x3"})
+    EXPECT_THAT(parsing({"--headless", "--resolution", size}), fails_with<InputError>("from 1 to 131072"))
+        << size;
+  for (const char* size : {"40000x10", "30000x30000"}) {
     EXPECT_THAT(parsing({"--resolution", size}), fails_with<InputError>("from 1 to 32768")) << size;
   }
   EXPECT_THAT(parsing({"--size=16000", "--samples=16"}), fails_with<InputError>("the range is"));

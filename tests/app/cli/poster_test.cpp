@@ -51,7 +51,7 @@ class Posters : public ProgramTest {
 
 TEST_F(Posters, MandelsTilesEqualTheWholePicture) {
   const std::string view =
-      "mandel --samples 1 --max-iter 30 --zoom 900 --re 0.6 --im 0.6 --rotate 20 --adapt 1 --density 9";
+      "mandel --samples 1 --max-iter 120 --zoom 300 --re -0.9 --im 0.3 --rotate 20 --adapt 1 --density 9";
   expect_seamless(view);
   expect_seamless(view + " --precision perturbation");
   if (why_missing("opencl").empty()) expect_seamless(view + " --backend opencl");

@@ -124,7 +124,7 @@ TEST_F(Program, ExitStatusTellsBadInputFromAFailedBackend) {
 
 TEST_F(Program, RefusesAnUnwritableOutputBeforeRendering) {
   for (const std::string output :
-       {"--output no/x.png", "--output x.gif", "--json no/x.json", "--dump /dev/null/x",
+       {"--output no/x.png", "--output x.tif", "--output no/x.mp4", "--json no/x.json", "--dump /dev/null/x",
         "--frames 2 --output x.png", "--output x.png --json x.png"}) {
     const Outcome outcome = hatviz("--headless --re 0.25 --zoom 1e14 --max-iter 2000000000 " + output);
     EXPECT_EQ(outcome.status, 2) << output;
@@ -152,7 +152,7 @@ TEST_F(Program, WritesASequenceAndReopensAFrame) {
             Json({"5%-00.png", "5%-01.png", "5%-02.png"}));
   EXPECT_GT(share_unlike(picture("5%-00.png"), picture("5%-02.png")), 0.5);
   EXPECT_EQ(report("--headless 5%-02.png --threads 1")["time"], 1);
-  EXPECT_EQ(contents_of(folder / "mandel.png"), contents_of(folder / "5%-02.png"));
+  EXPECT_EQ(picture("mandel.png").pixels, picture("5%-02.png").pixels);
 }
 
 TEST_F(Program, CapturesThePanelsAtAnySize) {

@@ -148,7 +148,7 @@ TEST_F(DetectProgram, ABatchGoesOnPastBadFilesAndKeepsEveryInput) {
   EXPECT_EQ(contents_of(folder / "a/me.png"), portrait);
   EXPECT_EQ(contents_of(folder / "boxes.csv"),
             "file,frame,x,y,w,h,neighbors\na/me.png,0,155,105,222,222,29\nb/me.png,0,155,105,222,222,29\n");
-  EXPECT_THAT(names_in(folder / "crops"), ElementsAre("me-0-2.png", "me-0.png"));
+  EXPECT_THAT(names_in(folder / "crops"), ElementsAre("me(2)-0.png", "me-0.png"));
   EXPECT_EQ(decode_image(contents_of(folder / "crops/me-0.png")).pixels,
             crop(decode_image(portrait), 155, 105, {222, 222}).pixels);
   for (const char* flag : {"--output", "--json", "--csv"})
