@@ -52,7 +52,12 @@ void go_to_landmark(Options& options) {
 
 int run_example(Options options) {
   for (std::string* name : {&options.json, &options.csv}) {
-    if (options.shard) *name = output_name(*name, options.shard->index);
+    if (!options.shard) continue;
+    std::error_code error;
+    if (options.shard->count > 1 && !numbers_frames(*name) && fs::is_regular_file(*name, error))
+      warn(fmt::format("this shard replaces '{}'. With %d in that name, each shard has a file of its own",
+                       *name));
+    *name = output_name(*name, options.shard->index);
   }
   if (options.finds_landmark) {
     require_outputs_writable(options);

@@ -27,6 +27,7 @@ set(quick_to_compile -O0 -fno-sanitize=address,undefined)
 target_compile_options(hatviz_tests PRIVATE ${quick_to_compile})
 string(LENGTH "${HATVIZ_SANITIZE}" sanitized)
 target_compile_definitions(hatviz_tests PRIVATE HATVIZ_PROGRAM="$<TARGET_FILE:hatviz>" HATVIZ_SANITIZED=$<BOOL:${sanitized}> HATVIZ_TOOLS="${PROJECT_SOURCE_DIR}/tools")
+set_source_files_properties(app/cli/poster_test.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)  # OpenEXR's names
 set_source_files_properties(kit/virtual_display.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)  # Xlib's macros
 add_dependencies(hatviz_tests hatviz)
 hatviz_kernel_module(hatviz_tests dialect_specimens interop/dialect_specimens.cu)

@@ -114,6 +114,10 @@ void apply_positional(Options& options, const std::string& word) {
       {"compare", Command::compare}, {"doctor", Command::doctor},   {"selftest", Command::selftest},
       {"tune", Command::tune},       {"compile", Command::compile}, {"help", Command::help},
       {"slurm", Command::slurm}};
+  if (options.command == Command::compare) {
+    options.photos.emplace_back(word);
+    return;
+  }
   std::error_code error;
   if (const auto command = commands.find(word);
       command != commands.end() && options.command == Command::run) {
@@ -124,8 +128,6 @@ void apply_positional(Options& options, const std::string& word) {
       options.example = example;
       options.example_is_named = true;
     }
-  } else if (options.command == Command::compare) {
-    options.photos.emplace_back(word);
   } else if (const ExampleInfo* next = find_example(word);
              next != nullptr && options.example_is_named && takes_several(options.command)) {
     if (std::count(options.named_examples.begin(), options.named_examples.end(), next) == 0)
@@ -194,6 +196,7 @@ Assignments open_input(Options& options) {
   options.fps = view.fps.value_or(options.fps);
   options.keyframes = std::move(view.keyframes);
   options.rendered_by = view.rendered_by;
+  options.bit_depth = view.bit_depth;
   options.view_is_given = true;
   return {};
 }
@@ -213,6 +216,10 @@ Options parse_arguments(const std::vector<std::string>& arguments, std::string_v
   options.params = Params(options.example->parameters);
   Assignments values =
       options.photos.empty() || options.command == Command::compare ? Assignments() : open_input(options);
+  // The input's depth holds only for another PNG.
+  if (const auto output = words.values.find("output");
+      output != words.values.end() && !to_lower(output->second).ends_with(".png"))
+    options.bit_depth = 8;
   options.view_is_given &= options.photos.empty();  // bench takes a photo
   apply_hat(options, hat);
   if (options.params.find("size") == nullptr && words.values.contains("size") &&

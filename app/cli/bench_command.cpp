@@ -91,7 +91,7 @@ int run_benchmarks(const Options& options) {
   };
   const std::shared_ptr<Device> device =
       open_for(options.device.backend == "gl" ? Work::glsl : Work::built_in_kernels);
-  const Roofs roofs = measure_roofs(*device);
+  Roofs roofs = measure_roofs(*device);
   fmt::print(out, "{} {}\n", device->info().backend, describe(device->info()));
   if (roofs.gb_per_s > 0) {
     fmt::print(out, "Peaks: {} GFLOP/s in float, {} in double, {} GB/s{}\n", format_rate(roofs.float_gflops),
@@ -126,6 +126,10 @@ int run_benchmarks(const Options& options) {
     results.emplace_back(to_json(*example, result))["kernels"] = kernels;
     correct &= result.results_correct;
   }
+  // On a shared machine one measurement may fall in a busy moment, and a kernel would then pass its roof.
+  const Roofs later = measure_roofs(*device);
+  for (double Roofs::*peak : {&Roofs::float_gflops, &Roofs::double_gflops, &Roofs::gb_per_s})
+    roofs.*peak = std::max(roofs.*peak, later.*peak);
   const DeviceInfo& info = device->info();
   const Json report{{"schema", 1},
                     {"version", program_version()},

@@ -50,8 +50,9 @@ Json time_kernels(const ExampleInfo& example, Device& device, int rounds) {
       competitor.spent_ms += turn.elapsed_ms();
     }
   }
-  std::string problem = to_text(trial.size);
-  for (const auto& [name, text] : trial.values) problem += " " + std::string(name) + "=" + text;
+  std::vector<std::string> problem;
+  if (!example.has_ladder()) problem.push_back(to_text(trial.size));
+  for (const auto& [name, text] : trial.values) problem.push_back(std::string(name) + "=" + text);
   Json rows = Json::array();
   for (const Competitor& competitor : field) {
     const Measurement measured = competitor.example->measure();
@@ -61,7 +62,7 @@ Json time_kernels(const ExampleInfo& example, Device& device, int rounds) {
                     {"backend", info.backend},
                     {"device", info.name},
                     {"emulated", info.emulated},
-                    {"problem", problem},
+                    {"problem", join(problem, " ")},
                     {"best_ms", spread.min},
                     {"median_ms", spread.median},
                     {"max_ms", spread.max},

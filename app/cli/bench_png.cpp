@@ -43,7 +43,10 @@ void time_png_encoding(Benchmark& result, const ExampleInfo& example, Device& de
   void* library = dlopen("libpng16.so.16", RTLD_NOW);
   const auto write =
       reinterpret_cast<PeerWrite>(library != nullptr ? dlsym(library, "png_image_write_to_memory") : nullptr);
-  if (write == nullptr) return result.skipped.push_back("PNG encoding: libpng 1.6 is not installed");
+  if (write == nullptr) {
+    result.skipped.emplace_back("PNG encoding: libpng 1.6 is not installed");
+    return;
+  }
   const Image image = first_picture(example, device);
   std::string rgb;
   for (const uint32_t& pixel : image.pixels) rgb.append(reinterpret_cast<const char*>(&pixel), 3);

@@ -74,6 +74,7 @@ BenchFile load_bench_file(const fs::path& path) {
           fmt::format("its schema is {}, and this hatviz reads 1. Update hatviz", text_in(report, "schema")));
     BenchFile file;
     for (const Json& benchmark : member_of(report, "benchmarks")) read_benchmark(benchmark, file);
+    if (file.kernels.empty()) throw InputError("it holds no timings");
     if (const Json* peaks = find_member(report, "peaks"))
       file.peak = parse_real(text_in(*peaks, "float_gflops")).value_or(0);
     return file;
@@ -128,14 +129,17 @@ int compare_benchmarks(const Options& options) {
                  now == nullptr ? "only in the old" : "another problem"});
       continue;
     }
-    // The FMA loop is the same code in any build, so its change is the machine's.
-    const double drift = now->device == old.device && before.peak > 0 && after.peak > 0
-                             ? std::abs(before.peak / after.peak - 1)
-                             : 0;
-    const double noise = std::max({old.noise, now->noise, drift});
+    // The FMA loop is the same code in any build, so its change is the machine's. That explains a change in
+    // the same direction.
     const double ratio = now->best_ms / old.best_ms;
+    const double machine =
+        now->device == old.device && before.peak > 0 && after.peak > 0 ? before.peak / after.peak : 1;
+    const double noise = std::max({old.noise, now->noise, (ratio > 1 ? machine : 1 / machine) - 1});
     const double bar = 1 + std::max(options.threshold_percent / 100, noise);
-    const char* verdict = ratio > bar ? "SLOWER" : 1 / ratio > bar ? "faster" : "";
+    const char* verdict = ratio > bar                                   ? "SLOWER"
+                          : 1 / ratio > bar                             ? "faster"
+                          : ratio > 1 + options.threshold_percent / 100 ? "too noisy to tell"
+                                                                        : "";
     slower += ratio > bar ? 1 : 0;
     print_row({old.name, format_ms(old.best_ms), format_ms(now->best_ms),
                fmt::format("{:+.1f}%", 100 * (ratio - 1)), fmt::format("{:.0f}%", 100 * noise), verdict});

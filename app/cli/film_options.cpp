@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <set>
+
 #include "support/error.hpp"
 
 namespace hatviz {
@@ -44,20 +46,74 @@ void carry_flags(Options& options, const Params& opened) {
   }
 }
 
-void add_destination(Options& options) {
-  const SavedView view = open_document(options.destination, options.example);
-  if (view.example != options.example) {
-    throw InputError(fmt::format("--to '{}' is a view of {}, not {}", options.destination.string(),
-                                 view.example->name, options.example->name));
+void add_warning(Options& options, const std::string& warning) {
+  if (!warning.empty()) options.input_warning += (options.input_warning.empty() ? "" : "; ") + warning;
+}
+
+/// Takes a file's states to the size that is rendered.
+std::vector<Keyframe> resized(const Options& options, std::vector<Keyframe> states,
+                              std::optional<Size> stored) {
+  for (Keyframe& state : states) {
+    if (stored && *stored != options.scene().size)
+      state.params = options.example->navigator->resized({state.params, *stored}, options.scene().size);
   }
-  if (!view.warning.empty())
-    options.input_warning += (options.input_warning.empty() ? "" : "; ") + view.warning;
-  Assignments values = options.flags;
-  std::erase_if(values, [&](const auto& value) {
-    const Parameter& parameter = *view.params.find(value.first);
-    return parameter.glides() || view.params[parameter.name] == options.params[parameter.name];
-  });
-  options.keyframes.push_back({options.example->assign(view.params, values), view.time});
+  return states;
+}
+
+/// A film has one shader, whatever the destination's has been called, or has become since.
+void keep_shader(Options& options, Params& params) {
+  const ExampleInfo& example = *options.example;
+  const bool is_same_text =
+      example.packed({params, {}})["source"] == example.packed(options.scene())["source"];
+  if (!is_same_text && params["shader"] != options.params["shader"]) return;
+  if (!is_same_text)
+    add_warning(options, "the shader's source differs in --to; the film keeps the first state's");
+  for (const char* name : {"shader", "source"}) params.set(name, to_text(options.params[name]));
+}
+
+void add_destination(Options& options) {
+  const ExampleInfo& example = *options.example;
+  SavedView view = open_document(options.destination, &example);
+  if (view.example != &example)
+    throw InputError(fmt::format("--to '{}' is a view of {}, not {}", options.destination.string(),
+                                 view.example->name, example.name));
+  add_warning(options, view.warning);
+  view.keyframes.insert(view.keyframes.begin(), {view.params, view.time});
+  const std::vector<Keyframe> states = resized(options, view.keyframes, view.resolution);
+  // With no start of its own, a film of another shader, photo or set of bodies starts as that does, at time
+  // 0.
+  const bool is_other_subject = example.takes_photos() || (example.starts_again != nullptr &&
+                                                           example.starts_again(options.params, view.params));
+  if (options.input.empty() && is_other_subject)
+    options.params = example.assign(states[0].params, options.flags);
+  for (Keyframe state : states) {
+    if (example.has_workbench()) keep_shader(options, state.params);
+    Assignments values = options.flags;
+    std::erase_if(values, [&](const auto& value) {
+      const Parameter& parameter = *state.params.find(value.first);
+      return parameter.glides() || state.params[parameter.name] == options.params[parameter.name];
+    });
+    state.params = example.assign(state.params, values);
+    options.keyframes.push_back(std::move(state));
+  }
+}
+
+void warn_of_cuts(Options& options) {
+  std::set<std::string> names;
+  const Params* before = &options.params;
+  for (const Keyframe& keyframe : options.keyframes) {
+    for (const Parameter& parameter : options.example->parameters) {
+      const bool is_switch = parameter.kind == Parameter::Kind::boolean ||
+                             (parameter.kind == Parameter::Kind::choice && parameter.swatch == nullptr &&
+                              parameter.name != "precision");
+      if (is_switch && (*before)[parameter.name] != keyframe.params[parameter.name])
+        names.insert(fmt::format("--{}", parameter.name));
+    }
+    before = &keyframe.params;
+  }
+  if (!names.empty())
+    add_warning(options, fmt::format("the film cuts where {} changes. As a flag, a value holds throughout",
+                                     join({names.begin(), names.end()}, " or ")));
 }
 
 void decide_on_poster(Options& options) {
@@ -100,8 +156,12 @@ void settle_film(Options& options, const Params& opened) {
   if (asks_for_film && options.wants_window)
     throw InputError("--to, --shard and --resume render without a window");
   options.headless |= asks_for_film || (options.writes_video() && !options.example->takes_photos());
-  carry_flags(options, opened);
+  options.keyframes = resized(options, options.keyframes, options.file_resolution);
+  const Params first = resized(options, {{opened}}, options.file_resolution)[0].params;
+  if (first != opened) options.params = options.example->assign(first, options.flags);
+  carry_flags(options, first);
   if (!options.destination.empty()) add_destination(options);
+  if (options.headless) warn_of_cuts(options);
   options.trusts_source |= is_assigned(options.flags, "source");
   decide_on_poster(options);
   Scene scene = options.scene();

@@ -23,6 +23,20 @@ bool Options::is_batch() const {
   return !(is_one_still && frames > 1);
 }
 
+std::vector<fs::path> Options::data_files() const {
+  std::vector<fs::path> files =
+      example->hidden_inputs != nullptr ? example->hidden_inputs(params) : std::vector<fs::path>();
+  for (const Parameter& parameter : example->parameters) {
+    if (parameter.kind != Parameter::Kind::text || parameter.form != "PATH") continue;
+    const auto& text = params.get<std::string>(parameter.name);
+    if (!text.starts_with('/') && parameter.name != "file") continue;
+    const std::vector<fs::path> named =
+        example->takes_photos() && !is_batch() ? list_photos(paths_in(text)) : paths_in(text);
+    files.insert(files.end(), named.begin(), named.end());
+  }
+  return files;
+}
+
 bool Options::writes_video() const {
   return has_video_extension(output);
 }

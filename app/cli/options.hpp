@@ -55,7 +55,8 @@ struct SlurmRequest {
   bool operator==(const SlurmRequest&) const = default;
 };
 
-struct Options {
+struct Options {  // NOLINT(clang-analyzer-optin.performance.Padding): there is one, and it is grouped by
+                  // meaning
   Command command = Command::run;
   bool headless = false;
   bool wants_window = false;
@@ -81,6 +82,7 @@ struct Options {
   bool resumes = false;
   bool is_poster = false;
   int bit_depth = 8;
+
   bool trusts_source = false;
   std::string rendered_by;  ///< as in SavedView, of the input
   SlurmRequest slurm;
@@ -123,6 +125,8 @@ struct Options {
   /// The input photos or videos each give their own result, and there is no sequence.
   bool is_batch() const;
   bool writes_video() const;
+  /// The photos, bodies, sources and media that the first state is made from.
+  std::vector<fs::path> data_files() const;
   /// Where text for people goes: with --json -, standard output holds the report alone.
   std::FILE* console() const { return json == "-" || csv == "-" ? stderr : stdout; }
 };

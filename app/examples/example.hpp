@@ -213,6 +213,9 @@ struct ExampleInfo {
   /// `running`, it reads their files. Throws InputError.
   Params (*pack)(const Scene& scene, const Workbench* running) = nullptr;
 
+  /// The files that it reads besides those that its parameters name.
+  std::vector<fs::path> (*hidden_inputs)(const Params& params) = nullptr;
+
   Params packed(const Scene& scene, const Workbench* running = nullptr) const {
     return pack != nullptr ? pack(scene, running) : scene.params;
   }

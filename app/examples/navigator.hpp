@@ -76,6 +76,8 @@ class Navigator {
     return goal;
   }
 
+  /// The same view at another size, for an example with parameters in pixels.
+  virtual Params resized(const Scene& scene, Size /*size*/) const { return scene.params; }
   /// A frame of a film, for a share between 0 and 1. Numbers glide, and the rest is as in `to`.
   virtual Params between(const Scene& from, const Params& to, double share) const;
   /// How long that should take, if nobody says.

@@ -28,11 +28,10 @@ std::string job_of(const Options& options, int frames) {
   uint64_t hash = 0xCBF29CE484222325;
   mix(hash,
       fmt::format("{} {} {} {} {}", program_version(), frames, options.bit_depth, options.ui, to_text(view)));
-  for (const Parameter& parameter : options.example->parameters) {
-    const std::string text = to_text(scene.params[parameter.name]);
+  for (const fs::path& input : options.data_files()) {
     std::error_code error;
-    if (parameter.kind != Parameter::Kind::text || !fs::is_regular_file(text, error)) continue;
-    std::ifstream file(text, std::ios::binary);
+    if (!fs::is_regular_file(input, error)) continue;
+    std::ifstream file(input, std::ios::binary);
     for (std::string block(1 << 16, '\0'); file.read(block.data(), std::ssize(block)).gcount() > 0;)
       mix(hash, {block.data(), static_cast<size_t>(file.gcount())});
   }
@@ -44,6 +43,15 @@ std::string label_in(const fs::path& frame) {
   const std::string start = read_start(frame, 1024);
   const size_t at = start.find(kLabelStart);
   return at == std::string::npos ? "" : start.substr(at, start.find(';', at) - at);
+}
+
+/// hatviz names a file only when it is whole, but a copy from another machine may have been cut short.
+bool is_cut_short(const fs::path& frame) {
+  std::string end(8, '\0');
+  std::ifstream(frame, std::ios::binary).seekg(-8, std::ios::end).read(end.data(), 8);
+  const std::string start = read_start(frame, 8);
+  return start.size() < 8 || (start.starts_with("\x89PNG") && !end.starts_with("IEND")) ||
+         (start.starts_with("\xFF\xD8") && !end.ends_with("\xFF\xD9"));
 }
 
 }  // namespace
@@ -65,6 +73,26 @@ fs::path FrameStore::name(int frame) const {
   return output_name(output_pattern(options_, sequence_.count()), frame);
 }
 
+void FrameStore::open_workshop() const {
+  std::error_code error;
+  bool is_taken = false;
+  for (const fs::directory_entry& entry : fs::directory_iterator(workshop_, error))
+    is_taken |= !entry.path().filename().string().starts_with('.') && !is_cut_short(entry.path()) &&
+                !label_in(entry.path()).starts_with(job_);
+  if (is_taken && options_.shard)
+    throw InputError(fmt::format("'{}' holds another job's frames. Remove or rename it", workshop_.string()));
+  for (int n = 2; is_taken; ++n) {
+    const fs::path aside = fmt::format("{}-{}", workshop_.string(), n);
+    if (fs::exists(aside, error)) continue;
+    fs::rename(workshop_, aside, error);
+    if (error)
+      throw InputError(fmt::format("cannot set '{}' aside: {}", workshop_.string(), error.message()));
+    warn(fmt::format("'{}' held another job's frames, and is now '{}'", workshop_.string(), aside.string()));
+    break;
+  }
+  make_folder(workshop_);
+}
+
 // Only what hatviz put there.
 void FrameStore::clear_workshop() const {
   std::error_code error;
@@ -84,7 +112,7 @@ std::vector<bool> FrameStore::find_finished() {
   std::vector<bool> finished(static_cast<size_t>(sequence_.count()));
   for (int frame = 0; !job_.empty() && frame < sequence_.count(); ++frame) {
     std::error_code error;
-    if (!fs::is_regular_file(name(frame), error)) continue;
+    if (!fs::is_regular_file(name(frame), error) || is_cut_short(name(frame))) continue;
     const std::string found = label_in(name(frame));
     if (finished_by_.empty() && !found.starts_with(job_)) {
       throw InputError(

@@ -14,6 +14,8 @@ class FrameStore {
   fs::path name(int frame) const;
   /// Where a video's frames wait until it is finished; otherwise empty.
   const fs::path& workshop() const { return workshop_; }
+  /// What another job has left there is set aside.
+  void open_workshop() const;
   void clear_workshop() const;
 
   /// For a frame that this back end and kernel render; empty for a still.

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "app/examples/photos.hpp"
 #include "app/headless/batch.hpp"
 #include "app/headless/frame_store.hpp"
 #include "app/headless/output_name.hpp"
@@ -48,11 +47,36 @@ void require_saveable(const Options& options) {
   if (same_file(options.save, options.json)) throw InputError("--save and --json name the same file");
 }
 
+// A report may replace the report that it was opened from, and a still the picture. Nothing replaces data.
+void require_inputs_kept(const Options& options, const std::string& pattern, int frames) {
+  const auto is_picture_of = [&](const fs::path& file) {
+    return options.writes_video() ? same_file(pattern, file) : names_file(pattern, frames, file);
+  };
+  if (is_picture_of(options.json)) throw InputError("--output and --json name the same file");
+  if (is_picture_of(options.trace)) throw InputError("--output and --trace name the same file");
+  if (same_file(options.json, options.input) && to_lower(options.input.extension().string()) != ".json")
+    throw InputError("--json would replace the input");
+  if (is_picture_of(options.destination) || same_file(options.json, options.destination) ||
+      same_file(options.save, options.destination))
+    throw InputError(fmt::format("'{}' is an output, and the input of --to", options.destination.string()));
+  std::vector<fs::path> inputs = options.data_files();
+  for (const fs::path& input : inputs) {
+    if (same_file(options.json, input)) throw InputError("--json would replace the input");
+    if (same_file(options.csv, input)) throw InputError("--csv would replace the input");
+  }
+  if (options.output.empty() || frames > 1) inputs.push_back(options.input);
+  for (const fs::path& input : inputs) {
+    if (is_picture_of(input))
+      throw InputError(
+          fmt::format("the picture would replace its input, '{}'. Give another --output", input.string()));
+  }
+}
+
 void require_pictures_writable(const Options& options, const std::string& pattern, int frames) {
   if (options.writes_video()) {
     if (options.example->has_ladder() || options.bit_depth > 8)
       throw InputError("a video has 8 bits, and is of a visual example. Write pictures instead");
-    if (same_file(pattern, options.json)) throw InputError("--output and --json name the same file");
+
     return require_writable(pattern);
   }
   if (frames > 1 && !numbers_frames(pattern))
@@ -62,10 +86,6 @@ void require_pictures_writable(const Options& options, const std::string& patter
     const fs::path name = output_name(pattern, frame);
     require_writable(name);
     require_image_format(name, options.scene().size, options.bit_depth);
-    if (same_file(name, options.json)) throw InputError("--output and --json name the same file");
-    if (options.output.empty() && same_file(name, options.input))
-      throw InputError(
-          fmt::format("the picture would replace its input, '{}'. Give --output", name.string()));
   }
   if (options.resumes && !image_format_of(pattern).takes_label)
     throw InputError("--resume knows its frames by a label, which only .png, .jpg and .exr have room for");
@@ -89,32 +109,7 @@ void require_outputs_writable(const Options& options) {
   }
   if (!options.is_batch()) require_json_writable(options);
   if (!options.save.empty()) require_saveable(options);
-  for (const fs::path& output : {fs::path(options.json), options.save, fs::path(output_name(pattern, 0)),
-                                 fs::path(output_name(pattern, frames - 1))}) {
-    if (same_file(output, options.destination))
-      throw InputError(fmt::format("'{}' is an output, and the input of --to", output.string()));
-  }
-  if (same_file(options.json, options.input) && is_preset_name(options.input))
-    throw InputError("--json would replace the input");
-  if (same_file(options.json, options.input) && options.example->open_location != nullptr &&
-      options.example->recognises(options.input))
-    throw InputError("--json would replace the input");
-  // A report may replace the report that it was opened from, and a picture the picture. Nothing replaces
-  // data.
-  for (const Parameter& parameter : options.example->parameters) {
-    if (parameter.kind != Parameter::Kind::text) continue;
-    const auto& text = options.params.get<std::string>(parameter.name);
-    if (!text.starts_with('/') && parameter.name != "file") continue;
-    for (const fs::path& input : options.example->takes_photos() && !options.is_batch()
-                                     ? list_photos(paths_in(text))
-                                     : paths_in(text)) {
-      if (same_file(options.json, input)) throw InputError("--json would replace the input");
-      if (same_file(options.csv, input)) throw InputError("--csv would replace the input");
-      if (same_file(output_name(pattern, 0), input))
-        throw InputError(
-            fmt::format("the picture would replace its input, '{}'. Give another --output", input.string()));
-    }
-  }
+  require_inputs_kept(options, pattern, frames);
   if (!pattern.empty()) require_pictures_writable(options, pattern, frames);
 }
 

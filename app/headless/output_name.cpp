@@ -26,6 +26,20 @@ std::string output_name(std::string_view pattern, int frame) {
   return name;
 }
 
+// Only a number that stands in the file's path can be the frame's.
+bool names_file(std::string_view pattern, int frames, const fs::path& file) {
+  const std::string path = file.string();
+  for (size_t start = 0; start < path.size(); ++start) {
+    int64_t frame = 0;
+    for (size_t at = start; at < path.size() && path[at] >= '0' && path[at] <= '9'; ++at) {
+      frame = 10 * frame + (path[at] - '0');
+      if (frame >= frames) break;
+      if (same_file(output_name(pattern, static_cast<int>(frame)), file)) return true;
+    }
+  }
+  return same_file(output_name(pattern, 0), file);
+}
+
 bool numbers_frames(std::string_view pattern) {
   return output_name(pattern, 0) != output_name(pattern, 1);
 }

@@ -4,9 +4,13 @@
 #include <string>
 #include <string_view>
 
+#include "support/files.hpp"
+
 namespace hatviz {
 
 std::string output_name(std::string_view pattern, int frame);
 bool numbers_frames(std::string_view pattern);
+/// Whether one of that many frames would be written to the file.
+bool names_file(std::string_view pattern, int frames, const fs::path& file);
 
 }  // namespace hatviz

@@ -164,6 +164,7 @@ void HeadlessRenderer::write_state() {
 SavedView HeadlessRenderer::view_of(const Scene& scene) {
   const ExampleInfo& example = *options_.example;
   SavedView view{&example, example.packed(scene, example_->workbench().get()), scene.size, scene.time};
+  view.bit_depth = options_.bit_depth;
   if (scene.fps != Scene{}.fps) view.fps = scene.fps;
   if (report.kernel != example.fastest_kernel(report.device).name) view.rendered_by = name();
   return view;

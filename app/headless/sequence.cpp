@@ -16,8 +16,10 @@ Sequence::Sequence(const Options& options)
   for (const Keyframe& keyframe : options.keyframes) {
     const auto starts_again = options.example->starts_again;
     if (starts_again != nullptr && starts_again(from.params, keyframe.params)) {
-      throw InputError(fmt::format(
-          "a film follows one shader, or one set of bodies, and its state {} has another", legs_.size() + 2));
+      throw InputError(
+          fmt::format("a film follows one shader, or one set of bodies, and its state {} has another. Give "
+                      "them all the same shader, or the same preset, file, size and seed",
+                      legs_.size() + 2));
     }
     const double seconds = keyframe.seconds.value_or(keyframe.time > from.time
                                                          ? keyframe.time - from.time

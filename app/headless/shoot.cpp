@@ -64,7 +64,7 @@ class Shoot {
 
   void open_outputs() {
     if (store_.workshop().empty()) return;
-    make_folder(store_.workshop());
+    store_.open_workshop();
     if (!options_.shard)
       video_.emplace(options_.output, options_.scene().size, to_text(options_.fps), store_.workshop());
   }
@@ -107,7 +107,10 @@ class Shoot {
       if (renderer_ && (frame == 0 || (remembers_ && frame < last_due_)))
         renderer_->pass_through(first_part_of(sequence_.at(frame)));
       if (video_) write([this, frame] { encode_stored(frame); });
-      if (frames_rendered_ == 0) progress_.show(renderer_ ? 0 : (frame + 1.0) / sequence_.count(), fmt::format("{} frame {} of {}", renderer_ ? "catching up, at" : "encoding", frame + 1, sequence_.count()));
+      if (frames_rendered_ == 0)
+        progress_.show(renderer_ ? 0 : (frame + 1.0) / sequence_.count(),
+                       fmt::format("{} frame {} of {}", renderer_ ? "catching up, at" : "encoding", frame + 1,
+                                   sequence_.count()));
     }
     if (frame == 0) plan();
   }

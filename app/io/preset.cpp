@@ -96,7 +96,9 @@ std::string values_of(const Json& table) {
 bool looks_like_preset(std::string_view text) {
   const std::vector<std::string> lines = split(text, '\n');
   return std::any_of(lines.begin(), lines.end(), [](const std::string& line) {
-    return line.find('=') != std::string::npos && to_lower(trim(line.substr(0, line.find('=')))) == "example";
+    std::string key = to_lower(line.substr(0, line.find('=')));
+    std::erase_if(key, [](char c) { return c == '"' || c == '\''; });
+    return line.find('=') != std::string::npos && trim(key) == "example";
   });
 }
 

@@ -31,7 +31,8 @@ bool starts_as_json(std::string_view start) {
 }
 
 bool is_preset_file(const fs::path& path) {
-  return to_lower(path.extension().string()) == ".toml" &&
+  const std::string extension = to_lower(path.extension().string());
+  return (extension == ".toml" || extension == ".txt" || extension.empty()) &&
          looks_like_preset(decode_text(read_start(path, kSniffedBytes)));
 }
 
@@ -58,8 +59,28 @@ bool holds_view(const fs::path& png) {
 
 std::optional<double> member_number(const Json& object, std::string_view key, Range range) {
   const auto text = member_text(object, key);
-  return text ? std::optional(std::get<double>(Parameter{.name = key, .range = range}.parse(*text)))
-              : std::nullopt;
+  if (!text) return std::nullopt;
+  const std::optional<double> number = parse_real(trim(*text));
+  if (number >= range.low && number <= range.high) return number;
+  throw InputError(
+      fmt::format("'{}' takes a number from {:g} to {:g}, not {}", key, range.low, range.high, quote(*text)));
+}
+
+/// A relative path means the file beside the preset, if there is one. Options may follow it after a comma.
+void anchor_paths(Json& value, const ExampleInfo& example, const fs::path& folder) {
+  for (auto member = value.begin(); value.is_structured() && member != value.end(); ++member) {
+    anchor_paths(*member, example, folder);
+    if (!value.is_object() || !member->is_string()) continue;
+    const Parameter* parameter = Params(example.parameters).find(member.key());
+    const auto text = member->get<std::string>();
+    const bool is_path =
+        parameter != nullptr && (parameter->kind == Parameter::Kind::text
+                                     ? parameter->form == "PATH"
+                                     : !parameter->extensions.empty() && text.find('.') != std::string::npos);
+    std::error_code error;
+    if (is_path && !text.empty() && fs::exists(folder / text.substr(0, text.find(',')), error))
+      *member = (folder / text).string();
+  }
 }
 
 /// People write these by hand, so a slip is not passed over.
@@ -95,6 +116,7 @@ Json json_of(const SavedView& view) {
   object["time"] = view.time;
   if (view.fps) object["fps"] = *view.fps;
   if (!view.title.empty()) object["title"] = view.title;
+  if (view.bit_depth != 8) object["bit_depth"] = view.bit_depth;
   if (!view.rendered_by.empty()) object["rendered_by"] = view.rendered_by;
   const Params* before = &view.params;
   for (const Keyframe& keyframe : view.keyframes) {
@@ -109,7 +131,7 @@ Json json_of(const SavedView& view) {
   return object;
 }
 
-SavedView parse_view_text(std::string_view text) {
+SavedView parse_view_text(std::string_view text, const fs::path& folder = {}) {
   if (text.size() > kLargestTextBytes) throw InputError("not a PNG, and too large to be a saved view");
   const bool is_preset =
       !starts_as_json(text.substr(0, 64)) && looks_like_preset(decode_text(text.substr(0, kSniffedBytes)));
@@ -121,19 +143,21 @@ SavedView parse_view_text(std::string_view text) {
   }
   if (is_preset)
     require_known_keys(object, {"schema", "example", "params", "resolution", "time", "fps", "title",
-                                "rendered_by", "keyframes"});
+                                "rendered_by", "bit_depth", "keyframes"});
   const auto name = member_text(object, "example");
   const Json* params = find_member(object, "params");
   if (!name || params == nullptr) throw InputError("not a saved view: it needs 'example' and 'params'");
   const ExampleInfo* example = find_example(trim(*name));
   if (example == nullptr) throw InputError(describe_unknown("example", *name, names_of(examples())));
 
+  if (is_preset && !folder.empty()) anchor_paths(object, *example, folder);
   SavedView view{example, params_from_json(*example, *params)};
   if (const auto resolution = member_text(object, "resolution")) {
     view.resolution = parse_resolution(*resolution, "'resolution'");
   }
   view.time = member_number(object, "time", {0, kLatestTime}).value_or(0);
   view.fps = member_number(object, "fps", {0.001, 1000});
+  view.bit_depth = member_number(object, "bit_depth", {8, 16}) == 16 ? 16 : 8;
   view.rendered_by = member_text(object, "rendered_by").value_or("");
   if (const Json* keyframes = find_member(object, "keyframes")) read_keyframes(*keyframes, view);
   view.title = member_text(object, "title").value_or("");
@@ -233,7 +257,8 @@ SavedView load_view(const fs::path& path) {
                                 ? read_start(path, 32)
                                 : read_file(path, 4 * kLargestTextBytes);
   try {
-    return is_picture_file ? view_in_png(text_in_png(path)) : parse_view(bytes);
+    if (is_picture_file) return view_in_png(text_in_png(path));
+    return is_preset_file(path) ? parse_view_text(bytes, path.parent_path()) : parse_view(bytes);
   } catch (const InputError& problem) {
     throw InputError(
         fmt::format("cannot open '{}': {}. hatviz opens its own PNGs, presets, bookmarks and JSON reports",

@@ -34,6 +34,7 @@ struct SavedView {
   std::optional<double> fps{};
   std::vector<Keyframe> keyframes{};  ///< after this state
   std::string rendered_by{};          ///< "BACKEND/KERNEL", unless that kernel is the default
+  int bit_depth = 8;
 };
 
 std::string to_text(const SavedView& view);

@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <fstream>
+
 #include "support/error.hpp"
 #include "support/pictures/decode.hpp"
 #include "support/text.hpp"
@@ -33,9 +35,14 @@ Words input_arguments(const fs::path& path) {
 /// 4:2:0 plays everywhere, and needs even sides. A GIF gets a palette for each frame, since one for all would
 /// hold them all in memory. With a fixed number of threads and no random IDs, the bytes repeat on any
 /// machine.
-Words encoding_arguments(const std::string& extension) {
+Words encoding_arguments(const std::string& extension, std::string_view rate) {
+  const size_t slash = rate.find('/');
+  const double fps = parse_real(rate.substr(0, slash)).value_or(0) /
+                     (slash == std::string_view::npos ? 1 : parse_real(rate.substr(slash + 1)).value_or(1));
+  const std::string thinning = fps > 50 ? "fps=50," : "";  // players slow a faster GIF down
   if (extension == ".gif")
-    return {"-vf", "split[a][b];[a]palettegen=stats_mode=single[p];[b][p]paletteuse=new=1", "-f", "gif"};
+    return {"-vf", thinning + "split[a][b];[a]palettegen=stats_mode=single[p];[b][p]paletteuse=new=1", "-f",
+            "gif"};
   return joined({split("-vf pad=ceil(iw/2)*2:ceil(ih/2)*2,scale=out_color_matrix=bt709 -colorspace bt709 "
                        "-pix_fmt yuv420p",
                        ' '),
@@ -117,7 +124,7 @@ VideoWriter::VideoWriter(fs::path path, Size size, const std::string& rate, cons
   try {
     ffmpeg_.emplace(joined({split("ffmpeg -v error -y -f rawvideo -pix_fmt rgba", ' '),
                             {"-s", fmt::format("{}x{}", size.width, size.height), "-r", rate, "-i", "-"},
-                            encoding_arguments(draft_.extension().string()),
+                            encoding_arguments(draft_.extension().string(), rate),
                             {"file:" + draft_.string()}}),
                     ChildProcess::Pipe::to_it);
   } catch (const InputError& error) {
@@ -145,8 +152,18 @@ void VideoWriter::finish() {
     throw InputError(
         fmt::format("cannot write '{}': ffmpeg failed: {}", path_.string(), ffmpeg_->complaint()));
   std::error_code error;
-  fs::rename(draft_, path_, error);
-  if (error) throw InputError(fmt::format("cannot write '{}': {}", path_.string(), error.message()));
+  if (!fs::is_symlink(path_, error) && !fs::is_other(path_, error)) {
+    fs::rename(draft_, path_, error);
+    if (!error) return;
+  }
+  OutputFile file(path_);  // through a link, or to another file system
+  std::ifstream draft(draft_, std::ios::binary);
+  if (!draft) throw InputError(fmt::format("cannot write '{}': ffmpeg left no file", path_.string()));
+  uint64_t position = 0;
+  for (std::string block(1 << 20, '\0'); draft.read(block.data(), std::ssize(block)).gcount() > 0;
+       position += draft.gcount())
+    file.write_at(position, {block.data(), static_cast<size_t>(draft.gcount())});
+  file.finish();
 }
 
 bool has_video_extension(const fs::path& path) {

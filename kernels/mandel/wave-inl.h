@@ -160,7 +160,7 @@ HWY_INLINE Summary step_wide(Lanes& lanes, size_t count, const Step& step, doubl
   const Vector glitch_e = all(static_cast<double>(to_wide(step.next).e - kGlitchBits));
   Vector largest = all(MANDEL_ZERO_EXPONENT);
   Vector smallest = all(0);
-  auto leavers = all(0) < all(0);
+  auto leavers = all(1) < all(0);
   auto exponents = hn::Zero(kWords);
   for (size_t i = 0; i < count; i += kLanes) {
     const Wides old{hn::Load(kDoubles, lanes.x + i), hn::Load(kDoubles, lanes.y + i),

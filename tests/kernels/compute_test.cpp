@@ -180,8 +180,7 @@ TEST(LadderSources, EachKernelShowsItsOwn) {
 }
 
 TEST(EmulatedHalves, RoundToTheNearestAndTiesToEven) {
-  using host::dialect::__float2half;
-  using host::dialect::__half2float;
+  using namespace host::dialect;
   for (unsigned short bits = 0; bits < 0x7BFF; ++bits) {
     const float low = __half2float({bits});
     const float middle = (low + __half2float({static_cast<unsigned short>(bits + 1)})) / 2;

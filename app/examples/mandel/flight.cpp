@@ -95,6 +95,13 @@ Params flight_at(const Scene& from, const Params& to, double share, Params blend
   if (from.params["max-iter"] != to["max-iter"])
     scene.params.set("max-iter",
                      std::to_string(std::max(view_of(from).limit, view_of({to, from.size}).limit)));
+  if (from.params["adapt"] != to["adapt"]) {
+    const auto adaptation_here = [&](const Params& end) {
+      scene.params.set("adapt", to_text(end["adapt"]));
+      return adaptation_of(scene.params);
+    };
+    scene.params.set("adapt", to_text(std::lerp(adaptation_here(from.params), adaptation_here(to), share)));
+  }
   if (from.params["precision"] != to["precision"]) scene.params.reset("precision");
   if (from.params["palette"] != to["palette"] || from.params["colours"] != to["colours"]) {
     scene.params.set("colours", mixed_colours(from.params, to, share));

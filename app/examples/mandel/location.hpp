@@ -58,7 +58,7 @@ std::string write_fraktaler(const Scene& scene);
 
 bool is_location_file(const fs::path& path);
 /// A location, a picture with one in it, or a palette. Throws InputError, naming the file.
-Opened open_location(const fs::path& path);
+Opened open_location(const fs::path& named);
 /// These go by the name's ending, and throw InputError.
 void require_location_name(const fs::path& path);
 std::string location_text(const Scene& scene, const fs::path& path);

@@ -11,8 +11,6 @@
 namespace hatviz::mandel {
 namespace {
 
-constexpr double kDegree = std::numbers::pi / 180;
-
 /// In lower case, without what follows a ';', and with a line that ends in '\' joined to the next. Other line
 /// ends and control characters become spaces.
 std::string flowed(std::string_view text) {

@@ -141,7 +141,6 @@ Wide pixel_size(const Scene& scene) {
 
 // A step is flipped, then stretched, then rotated.
 Axes axes_of(const Params& params) {
-  constexpr double kDegree = std::numbers::pi / 180;
   const double stretch = params.number("stretch") * std::numbers::ln2;
   const auto map = [&](std::complex<double> step) {
     return std::polar(1.0, params.number("rotate") * kDegree) *

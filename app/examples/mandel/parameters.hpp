@@ -1,10 +1,14 @@
 // mandel's parameters, and what they mean to the kernels.
 #pragma once
 
+#include <numbers>
+
 #include "app/examples/example.hpp"
 #include "kernels/mandel/view.hpp"
 
 namespace hatviz::mandel {
+
+constexpr double kDegree = std::numbers::pi / 180;
 
 std::span<const Parameter> parameters();
 

@@ -124,6 +124,18 @@ std::string caveat_of_source(const Scene& scene) {
                      shader);
 }
 
+std::vector<fs::path> files_of_shader(const Params& params) {
+  Document document;
+  try {
+    load_document(request_for(params, std::nullopt), document);
+  } catch (const InputError&) {
+    return {};  // building it says why
+  }
+  std::vector<fs::path> paths;
+  for (const FileState& file : document.watched) paths.push_back(file.path);
+  return paths;
+}
+
 bool is_one_pass(const Params& params) {
   Document document;
   return !is_own_kernel(params.get<std::string>("shader")) && params.number_or("scale", 1) == 1 &&
@@ -177,6 +189,19 @@ class ShaderNavigator final : public Navigator {
     return Placement{scale,
                      {(wanted.size.width - scale * drawn.size.width) / 2,
                       (wanted.size.height - scale * drawn.size.height) / 2}};
+  }
+
+  Params resized(const Scene& scene, Size size) const override {
+    Params params = scene.params;
+    if (params.get<std::string>("mouse").empty()) return params;
+    std::vector<double> mouse = parse_mouse(params.get<std::string>("mouse"));
+    mouse.resize(split(params.get<std::string>("mouse"), ',').size());
+    for (size_t k = 0; k < mouse.size(); ++k)
+      mouse[k] = std::clamp(
+          k % 2 == 0 ? mouse[k] * size.width / scene.size.width : mouse[k] * size.height / scene.size.height,
+          -1e6, 1e6);
+    params.set("mouse", fmt::format("{}", fmt::join(mouse, ",")));
+    return params;
   }
 
   Params between(const Scene& from, const Params& to, double share) const override {
@@ -244,6 +269,7 @@ const ExampleInfo& info() {
       .compile = compile_for_architecture,
       .takes_tiles = is_one_pass,
       .pack = pack_scene,
+      .hidden_inputs = files_of_shader,
   };
   return row;
 }

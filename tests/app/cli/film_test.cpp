@@ -201,6 +201,50 @@ TEST_F(Films, AMissingOrFailingEncoderOrAFullDiskKeepsTheFrames) {
   }
 }
 
+TEST_F(Films, NoFrameReplacesAnInputOrAnotherJobsFrames) {
+  succeed("--headless --size 16 --output f1.png");
+  expect_refusal("--to f1.png --frames 3 --output f%d.png", "the input of --to");
+  expect_refusal("--headless f1.png --frames 3 --output f%d.png", "replace its input");
+  expect_refusal("--headless detect f1.png --frames 3 --output f%d.png", "replace its input");
+  expect_refusal("--headless --frames 3 --output g%02d.png --json g01.png", "the same file");
+  expect_refusal("--headless f1.png --json f1.png", "replace the input");
+  write_file(
+      folder / "s.glsl",
+      "// iChannel0: f1.png, nearest\nvoid mainImage(out vec4 c, vec2 p) { c = texture(iChannel0, p); }");
+  expect_refusal("--headless s.glsl --output f1.png", "replace its input");
+
+  const std::string words = "mandel --size 16 --frames 3 --output a.mp4";
+  succeed(words + " --shard 0/1");
+  expect_refusal(words + " --shard 0/1 --zoom 2", "another job's frames");
+  const std::string whole = contents_of(folder / "a.mp4.frames/000001.png");
+  write_file(folder / "a.mp4.frames/000001.png", whole.substr(0, whole.size() - 20));
+  succeed(words + " --shard 0/1 --resume");
+  if (!is_installed("ffmpeg")) GTEST_SKIP() << "the rest needs ffmpeg";
+  fs::create_symlink("one/b.mp4", folder / "a.mp4");
+  succeed(words + " --zoom 2");
+  EXPECT_EQ(contents_of(folder / "a.mp4.frames-2/000001.png"), whole);
+  EXPECT_THAT(contents_of(folder / "one/b.mp4"), HasSubstr("ftyp"));
+}
+
+TEST_F(Films, AStoredStateSuitsItsNewRun) {
+  write_file(folder / "one/s.glsl", "void mainImage(out vec4 c, vec2 p) { c = iMouse; }");
+  write_file(
+      folder / "one/s.toml",
+      "example='shaders'\nresolution='40x20'\nbit_depth=16\ntime=2\n[params]\nshader='s.glsl'\nmouse='10,5'");
+  const std::string preset = folder / "one/s.toml";
+  const Options larger = parse_arguments({"--headless", preset, "--resolution=400x100"}, "");
+  EXPECT_EQ(larger.params["shader"], Value((folder / "one/s.glsl").string()));
+  EXPECT_EQ(larger.params["mouse"], Value("100,25"));
+  EXPECT_EQ(larger.bit_depth, 16);
+  EXPECT_EQ(parse_arguments({"--headless", preset, "--output=a.jpg"}, "").bit_depth, 8);
+  const Sequence film(parse_arguments({"--to", preset}, ""));
+  EXPECT_EQ(film.count(), 61);
+  EXPECT_EQ(film.at(0).params["shader"], larger.params["shader"]);
+  EXPECT_THAT(parse_arguments({"--flip", "--to", folder / "deep.toml"}, "").input_warning, IsEmpty());
+  write_file(folder / "flipped.toml", "example='mandel'\n[params]\nflip=true");
+  EXPECT_THAT(parse_arguments({"--to", folder / "flipped.toml"}, "").input_warning, HasSubstr("--flip"));
+}
+
 TEST_F(Films, TheSlurmScriptQuotesEveryWordAndEncodesWithoutADevice) {
   if (!is_installed("ffmpeg")) GTEST_SKIP() << "this needs ffmpeg";
   const std::string name = "it's $(touch x)\n%.mp4";

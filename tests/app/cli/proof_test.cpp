@@ -150,6 +150,7 @@ TEST_F(Proof, CompareNeedsBothTheThresholdAndTheNoise) {
   EXPECT_THAT(slow.out, HasSubstr("| fft a\\|b on cuda | 10.0 ms | 13.0 ms | +30.0% | 2% | SLOWER |"));
   EXPECT_EQ(hatviz("compare old.json slow.json --threshold 35").status, 0);
   EXPECT_EQ(hatviz("compare old.json noisy.json").status, 0);
+  EXPECT_THAT(hatviz("compare old.json noisy.json").out, HasSubstr("too noisy to tell"));
   EXPECT_EQ(hatviz("compare slow.json old.json").status, 0);
   EXPECT_THAT(hatviz("compare old.json other.json").err, HasSubstr("the devices differ"));
 }

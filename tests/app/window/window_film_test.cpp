@@ -69,15 +69,16 @@ Holdings holdings_of(const Process& process) {
   return {4 * pages, names_in(folder / "fd").size(), names_in(folder / "task").size()};
 }
 
-// This takes minutes. Run it with: build/tests/hatviz_tests --gtest_also_run_disabled_tests
-// --gtest_filter='*Switches200*'
-TEST_F(WindowFilm, DISABLED_Switches200TimesWithoutGrowing) {
+TEST_F(WindowFilm, Switches200TimesWithoutGrowing) {
+  if (environment("HATVIZ_LONG_TESTS").empty())
+    GTEST_SKIP() << "this takes minutes. Set HATVIZ_LONG_TESTS=1, and run hatviz_tests itself";
   SKIP_WITHOUT("emu");
   SKIP_WITHOUT("opencl");
   WindowDriver window = start({"--backend=cpu", "--resolution=400x520"});
   const auto visit = [&](std::string_view example, const Strings& backends) {
     window.click("Explore");
-    window.choose("example", std::string(example));
+    window.click("example");
+    window.click(std::string(example));
     window.wait_for("/example", example);
     window.click("Device");
     for (const std::string& backend : backends) {
