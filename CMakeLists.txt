@@ -7,7 +7,7 @@ set(HATVIZ_CUDA_ARCHITECTURES "" CACHE STRING
 set(HATVIZ_SANITIZE "" CACHE STRING "A value for -fsanitize=, such as address,undefined or thread")
 set(HATVIZ_YARDSTICK_FLAGS "-O3;-march=native" CACHE STRING "Flags of the plain loop that 'bench' compares with")
 option(HATVIZ_WERROR "Treat warnings as errors" OFF)
-option(HATVIZ_TESTS "Build the tests, if GoogleTest is installed" ON)
+option(HATVIZ_TESTS "Build the tests, if GoogleTest and stb are installed" ON)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
@@ -37,7 +37,7 @@ add_subdirectory(app)
 
 if(HATVIZ_TESTS)
   find_package(GTest)
-  if(GTest_FOUND)
+  if(GTest_FOUND AND STB_FOUND)
     enable_testing()
     add_subdirectory(tests)
   endif()

@@ -25,7 +25,7 @@ hatviz_library(hatviz_examples
           examples/shaders/file_format.cpp examples/shaders/inputs.cpp examples/shaders/media.cpp
           examples/shaders/runner.cpp examples/shaders/shaders.cpp examples/shaders/stand_ins.cpp
   PUBLIC hatviz_example_interface
-  PRIVATE hatviz_kernels hatviz_shaders nlohmann_json::nlohmann_json PkgConfig::PUGIXML PkgConfig::STB PkgConfig::TOML)
+  PRIVATE hatviz_kernels hatviz_shaders nlohmann_json::nlohmann_json PkgConfig::PUGIXML hatviz_truetype tomlplusplus::tomlplusplus)
 hatviz_embed(hatviz_examples default_cascade "${HATVIZ_DEFAULT_CASCADE}")
 hatviz_embed(hatviz_examples default_photo "${HATVIZ_DEFAULT_PHOTO}")
 
@@ -33,7 +33,7 @@ hatviz_library(hatviz_io
   SOURCES io/bookmarks.cpp io/image.cpp io/json.cpp io/npy.cpp io/png.cpp io/saved_view.cpp io/settings.cpp
           io/trace.cpp io/video.cpp
   PUBLIC hatviz_examples nlohmann_json::nlohmann_json
-  PRIVATE PkgConfig::STB ZLIB::ZLIB)
+  PRIVATE ZLIB::ZLIB)
 
 hatviz_library(hatviz_cli
   SOURCES cli/arguments.cpp cli/bench_command.cpp cli/bench_kernels.cpp cli/bench_page.cpp
@@ -75,8 +75,7 @@ hatviz_library(hatviz_window
           window/panels/parameters.cpp window/panels/quests.cpp window/panels/roofline.cpp
           window/panels/timings.cpp window/panels/toolbar.cpp window/panels/traces.cpp
           window/platform/desktop_window.cpp window/platform/exit_watch.cpp
-  PUBLIC hatviz_cli hatviz_display PkgConfig::IMGUI glfw
-  PRIVATE PkgConfig::STB)
+  PUBLIC hatviz_cli hatviz_display hatviz_imgui glfw)
 target_compile_definitions(hatviz_window PUBLIC GLFW_INCLUDE_NONE)
 hatviz_embed(hatviz_examples font_text "${HATVIZ_FONT_TEXT}")  # also for captions in pictures
 hatviz_embed(hatviz_window font_strong "${HATVIZ_FONT_STRONG}")

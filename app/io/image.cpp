@@ -1,22 +1,18 @@
 #include "app/io/image.hpp"
 
 #include <fmt/core.h>
-#include <stb_image_write.h>
 
 #include <array>
 
 #include "app/io/png.hpp"
 #include "support/error.hpp"
+#include "support/pictures/codecs.hpp"
 #include "support/text.hpp"
 
 namespace hatviz {
 namespace {
 
-constexpr int kJpegQuality = 95;  // above 90, stb keeps colour at full resolution
-
-void append(void* text, void* bytes, int count) {
-  static_cast<std::string*>(text)->append(static_cast<const char*>(bytes), static_cast<size_t>(count));
-}
+constexpr int kJpegQuality = 95;
 
 std::string without_alpha(const Image& image) {
   std::string bytes;
@@ -26,16 +22,11 @@ std::string without_alpha(const Image& image) {
 }
 
 std::string encode_jpeg(const Image& image, std::string_view /*view_text*/, int /*threads*/) {
-  std::string file;
-  stbi_write_jpg_to_func(append, &file, image.size.width, image.size.height, 4, image.pixels.data(),
-                         kJpegQuality);
-  return file;
+  return jpeg_of(image, kJpegQuality);
 }
 
 std::string encode_bmp(const Image& image, std::string_view /*view_text*/, int /*threads*/) {
-  std::string file;
-  stbi_write_bmp_to_func(append, &file, image.size.width, image.size.height, 3, without_alpha(image).data());
-  return file;
+  return bmp_of(image);
 }
 
 std::string encode_ppm(const Image& image, std::string_view /*view_text*/, int /*threads*/) {

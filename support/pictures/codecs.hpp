@@ -1,4 +1,4 @@
-// The decoder of each format. All throw InputError.
+// The decoder of each format, which throws InputError, and two encoders.
 #pragma once
 
 #include "support/pictures/decode.hpp"
@@ -16,6 +16,10 @@ Decoded decode_webp(std::string_view bytes, const PictureLimit& limit);
 Decoded decode_bmp(std::string_view bytes, const PictureLimit& limit);
 Decoded decode_gif(std::string_view bytes, const PictureLimit& limit);
 Decoded decode_pnm(std::string_view bytes, const PictureLimit& limit);
+
+/// Both leave out alpha. The JPEG keeps colour at full resolution.
+std::string jpeg_of(const Image& image, int quality);
+std::string bmp_of(const Image& image);
 
 /// An unsigned number of up to four bytes; 0 past the end.
 uint32_t number_at(std::string_view bytes, size_t offset, size_t length, bool is_big_endian = false);

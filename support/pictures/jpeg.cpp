@@ -8,6 +8,9 @@
 // clang-format on
 
 #include <array>
+#include <cstdlib>
+#include <new>
+#include <utility>
 
 #include "support/error.hpp"
 #include "support/pictures/codecs.hpp"
@@ -89,7 +92,57 @@ class JpegReader {
   std::jmp_buf way_out_{};
 };
 
+class JpegWriter {
+ public:
+  JpegWriter() {
+    info_.err = jpeg_std_error(&errors_);
+    info_.client_data = this;
+    errors_.error_exit = [](j_common_ptr info) {
+      std::longjmp(static_cast<JpegWriter*>(info->client_data)->way_out_, 1);
+    };
+    jpeg_create_compress(&info_);
+  }
+  JpegWriter(const JpegWriter&) = delete;
+  JpegWriter& operator=(const JpegWriter&) = delete;
+  ~JpegWriter() {
+    if (info_.dest != nullptr) info_.dest->term_destination(&info_);  // after a failure, bytes_ may be stale
+    jpeg_destroy_compress(&info_);
+    std::free(bytes_);
+  }
+
+  std::string write(const Image& image, int quality) {
+    if (setjmp(way_out_) != 0) throw std::bad_alloc();  // no picture is too large for the format
+    jpeg_mem_dest(&info_, &bytes_, &length_);
+    info_.image_width = image.size.width;
+    info_.image_height = image.size.height;
+    info_.input_components = 4;
+    info_.in_color_space = JCS_EXT_RGBX;
+    jpeg_set_defaults(&info_);
+    jpeg_set_quality(&info_, quality, TRUE);
+    info_.comp_info[0].h_samp_factor = info_.comp_info[0].v_samp_factor = 1;
+    jpeg_start_compress(&info_, TRUE);
+    while (info_.next_scanline < info_.image_height) {
+      auto* row = reinterpret_cast<JSAMPROW>(
+          const_cast<uint32_t*>(&image.pixels[size_t{info_.next_scanline} * info_.image_width]));
+      jpeg_write_scanlines(&info_, &row, 1);
+    }
+    jpeg_finish_compress(&info_);
+    return {reinterpret_cast<const char*>(bytes_), length_};
+  }
+
+ private:
+  jpeg_compress_struct info_{};
+  jpeg_error_mgr errors_{};
+  std::jmp_buf way_out_{};
+  unsigned char* bytes_ = nullptr;
+  unsigned long length_ = 0;
+};
+
 }  // namespace
+
+std::string jpeg_of(const Image& image, int quality) {
+  return JpegWriter().write(image, quality);
+}
 
 Decoded decode_jpeg(std::string_view bytes, const PictureLimit& limit) {
   return JpegReader().read(bytes, limit);
