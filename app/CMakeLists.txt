@@ -39,6 +39,7 @@ hatviz_library(hatviz_cli
   SOURCES cli/arguments.cpp cli/bench_command.cpp cli/bench_kernels.cpp cli/bench_page.cpp
           cli/command_line.cpp cli/compare_command.cpp cli/help.cpp cli/ladder_report.cpp
           cli/listings.cpp cli/option_table.cpp cli/report.cpp
+          cli/completion.cpp cli/manual.cpp cli/vocabulary.cpp
   PUBLIC hatviz_io
   PRIVATE CLI11::CLI11)
 target_compile_definitions(hatviz_cli PRIVATE HATVIZ_VERSION="${PROJECT_VERSION}")
@@ -56,6 +57,9 @@ endif()
 file(CONFIGURE OUTPUT "${HATVIZ_GENERATED}/commit.txt" CONTENT "${commit}")
 hatviz_part_of(hatviz_cli images)
 hatviz_embed(hatviz_cli_images commit "${HATVIZ_GENERATED}/commit.txt")
+hatviz_embed(hatviz_cli_images bash_template "${PROJECT_SOURCE_DIR}/assets/completion.bash")
+hatviz_embed(hatviz_cli_images zsh_template "${PROJECT_SOURCE_DIR}/assets/completion.zsh")
+hatviz_embed(hatviz_cli_images manual_template "${PROJECT_SOURCE_DIR}/assets/manual.roff")
 
 hatviz_library(hatviz_headless
   SOURCES headless/batch.cpp headless/batch_names.cpp headless/headless.cpp headless/output_name.cpp

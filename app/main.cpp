@@ -86,6 +86,10 @@ int run_command(const Options& options) {
       return run_tune(options);
     case Command::compile:
       return compile_code(options);
+    case Command::completion:
+      return print_completion(options);
+    case Command::manual:
+      return print_manual();
     case Command::help:
       return print_help(options);
     case Command::hat_help:

@@ -6,6 +6,7 @@
 #include <map>
 
 #include "app/cli/option_table.hpp"
+#include "app/cli/vocabulary.hpp"
 #include "app/io/saved_view.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
@@ -109,20 +110,18 @@ bool takes_several(Command command) {
 }
 
 void apply_positional(Options& options, const std::string& word) {
-  static const std::map<std::string, Command, std::less<>> commands{
-      {"list", Command::list},       {"devices", Command::devices}, {"bench", Command::bench},
-      {"compare", Command::compare}, {"doctor", Command::doctor},   {"selftest", Command::selftest},
-      {"tune", Command::tune},       {"compile", Command::compile}, {"help", Command::help}};
   std::error_code error;
-  if (const auto command = commands.find(word);
-      command != commands.end() && options.command == Command::run) {
-    options.command = command->second;
+  if (const CommandWord* command = find_command(word);
+      command != nullptr && options.command == Command::run) {
+    options.command = command->command;
     for (const ExampleInfo* example : examples()) {
       if (options.command != Command::compile || options.example_is_named || example->compile == nullptr)
         continue;
       options.example = example;
       options.example_is_named = true;
     }
+  } else if (options.command == Command::completion && options.shell.empty()) {
+    options.shell = word;
   } else if (options.command == Command::compare) {
     options.photos.emplace_back(word);
   } else if (const ExampleInfo* next = find_example(word);
@@ -147,7 +146,7 @@ void apply_positional(Options& options, const std::string& word) {
     if (options.example_is_named)
       throw InputError(fmt::format("{} is not a file. See 'hatviz --help'", quote(word)));
     std::vector<std::string> known = names_of(examples());
-    for (const auto& [name, meaning] : commands) known.push_back(name);
+    for (const CommandWord& known_command : command_words()) known.emplace_back(known_command.name);
     throw InputError(describe_unknown("example or command", word, known));
   }
 }

@@ -8,6 +8,8 @@ namespace hatviz {
 int print_help(const Options& options);
 int print_hat_help();
 int print_version();
+int print_completion(const Options& options);
+int print_manual();
 int list_examples(const Options& options);
 int list_devices(const Options& options);
 int run_benchmarks(const Options& options);

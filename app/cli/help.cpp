@@ -3,6 +3,7 @@
 
 #include "app/cli/commands.hpp"
 #include "app/cli/option_table.hpp"
+#include "app/cli/vocabulary.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 
@@ -26,21 +27,8 @@ void print_entry(std::string_view term, std::string_view text) {
 void print_parameters(const ExampleInfo& example) {
   fmt::print("\nParameters of {}, {}:\n", example.name, example.summary);
   for (const Parameter& parameter : example.parameters) {
-    using Kind = Parameter::Kind;
-    if (parameter.kind == Kind::boolean) {
-      print_entry(fmt::format("--{}", parameter.name), parameter.help);
-      continue;
-    }
-    if (parameter.kind == Kind::text) {
-      print_entry(fmt::format("--{} {}", parameter.name, parameter.form), parameter.help);
-      continue;
-    }
-    const char* value = parameter.kind == Kind::choice                                    ? "NAME"
-                        : parameter.kind == Kind::integer || parameter.kind == Kind::size ? "N"
-                                                                                          : "X";
-    print_entry(fmt::format("--{} {}", parameter.name, value),
-                fmt::format("{} ({}{}{}; default {})", parameter.help, parameter.describe_values(),
-                            parameter.unit.empty() ? "" : " ", parameter.unit, parameter.initial));
+    const Flag flag = flag_of(example, parameter);
+    print_entry(fmt::format("--{} {}", flag.name, flag.value_name), flag.help);
   }
   fmt::print("\nKernels:\n");
   for (const KernelVariant& kernel : example.kernels) print_entry(kernel.name, kernel.summary);
@@ -56,6 +44,7 @@ int print_help(const Options& options) {
       "  hatviz --headless [EXAMPLE] [FILE] [OPTIONS]   write EXAMPLE.png; needs no display\n"
       "  hatviz COMPUTE-EXAMPLE [FILE...] [OPTIONS]     time its kernels in the terminal; --window opens it\n"
       "  hatviz list | devices\n"
+      "  hatviz manual | completion bash|zsh            print the man page, or a shell's completion\n"
       "  hatviz doctor                                  examine this machine, and say how to fix it\n"
       "  hatviz selftest | tune | bench [EXAMPLE...]    prove, tune or measure the kernels\n"
       "  hatviz compare OLD.json NEW.json               what changed between two benchmarks\n"

@@ -3,6 +3,7 @@
 
 #include "app/cli/commands.hpp"
 #include "app/cli/report.hpp"
+#include "app/cli/vocabulary.hpp"
 #include "app/io/json.hpp"
 #include "interop/surroundings.hpp"
 #include "support/error.hpp"
@@ -39,10 +40,7 @@ int list_examples(const Options& options) {
       fmt::print(options.console(), "  {:<22} {:<23} {}\n", kernel.name, join(where, ", "), kernel.summary);
       kernels.push_back({{"name", kernel.name}, {"summary", kernel.summary}, {"backends", where}});
     }
-    std::vector<std::string> gallery;
-    for (const Place& place : example->places) {
-      if (!place.thumbnail.empty()) gallery.push_back(place.values.front().second);
-    }
+    const std::vector<std::string> gallery = gallery_of(*example);
     if (!gallery.empty()) fmt::print(options.console(), "  gallery: {}\n", join(gallery, ", "));
     listed.push_back({{"name", example->name},
                       {"summary", example->summary},

@@ -22,6 +22,8 @@ enum class Command {
   selftest,
   tune,
   compile,
+  completion,
+  manual,
   help,
   hat_help,
   version
@@ -57,6 +59,7 @@ struct Options {
   std::optional<double> budget_s;
   double threshold_percent = 15;
   bool is_markdown = false;
+  std::string shell;  ///< for completion
 
   std::string output;
   std::string json;

@@ -21,9 +21,12 @@ using Peer = int (*)(const char*, const uint32_t*, int, int, int, int*, int);
 /// Null without OpenCV.
 Peer load_peer(int threads) {
   std::error_code error;
-  void* library =
-      dlopen((fs::read_symlink("/proc/self/exe", error).parent_path() / "libhatviz_opencv.so").c_str(),
-             RTLD_NOW | RTLD_LOCAL);
+  const fs::path folder = fs::read_symlink("/proc/self/exe", error).parent_path();
+  void* library = nullptr;
+  for (const char* file :
+       {"libhatviz_opencv.so", "../lib/hatviz/libhatviz_opencv.so"}) {  // as built, as installed
+    if (library == nullptr) library = dlopen((folder / file).c_str(), RTLD_NOW | RTLD_LOCAL);
+  }
   const auto peer =
       library != nullptr ? reinterpret_cast<Peer>(dlsym(library, "hatviz_opencv_detect")) : nullptr;
   return peer != nullptr && peer(embedded::default_cascade().data(), nullptr, 0, 0, threads, nullptr, 0) == 0
