@@ -1,8 +1,8 @@
 # shellcheck shell=bash
 # Brings build/ up to date, and is silent and quick when it already is.
 
-# shellcheck source=tools/packages.sh
-source "$(dirname "${BASH_SOURCE[0]}")/packages.sh"
+# shellcheck source=tools/conda.sh
+source "$(dirname "${BASH_SOURCE[0]}")/conda.sh"
 
 build=$root/build
 
@@ -12,21 +12,37 @@ cuda_surroundings() {
   printf '%s\n' "${CUDA_HOME-}" "${CUDA_PATH-}" "${CUDAHOSTCXX-}" /usr/local/cuda*/bin/nvcc /usr/bin/g++-*
 }
 
-# prepare TARGET JOB...
-prepare() (
+# prepare TARGET JOB...: afterwards, the programs of conda's environment are on the PATH, if it is used.
+prepare() {
+  local packages
+  packages=$(choose_packages "$build") || exit 3
+  case $packages in
+    conda) enter_conda || exit 3 ;;
+    apt) install_missing "${@:2}" || exit 3 ;;
+  esac
+  build_target "$@"
+}
+
+# build_target TARGET JOB...
+build_target() (
   local target=$1 stamp=$build/configured-for-${*: -1} is_new=false
   shift
-  install_missing "$@" || exit 3
   mkdir -p "$build"
   exec 9>"$build/lock"
   flock 9
+
+  # CMake's cache would keep the other compiler and libraries.
+  if [[ $(conda_prefix_of "$build") != "$conda_prefix" ]]; then
+    rm -rf "$build"/{CMakeCache.txt,CMakeFiles,conda-prefix}
+    if [[ -n $conda_prefix ]]; then echo "$conda_prefix" >"$build/conda-prefix"; fi
+  fi
 
   if [[ ! -f $build/CMakeCache.txt || ! -f $stamp || $(<"$stamp") != "$(cuda_surroundings)" ]]; then
     is_new=true
     local generator=()
     if [[ ! -f $build/CMakeCache.txt ]]; then generator=(-G Ninja); fi
-    if ! cmake -S "$root" -B "$build" "${generator[@]}" >&2; then
-      describe_needs "$@"
+    if ! cmake -S "$root" -B "$build" "${generator[@]}" "${conda_options[@]}" >&2; then
+      if [[ -z $conda_prefix ]]; then describe_needs "$@"; fi
       exit 3
     fi
     cuda_surroundings >"$stamp"

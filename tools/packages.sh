@@ -19,23 +19,36 @@ has_apt() { command -v apt-get >/dev/null && command -v dpkg-query >/dev/null; }
 describe_needs() {
   say "this needs the following, with their development files. Install them, then run this again:"
   listed "$@" | cut -d' ' -f2- | sed 's/^/  - /' >&2
+  say "or install micromamba, mamba or conda, and HATVIZ_PACKAGES=conda tools/run gets them from conda-forge"
 }
 
-# install_missing JOB...: does nothing on a system without apt, where configuring finds out what is missing.
-install_missing() {
-  has_apt || return 0
-  local wanted installed package missing=() as_root=()
+# missing_packages JOB...
+missing_packages() {
+  local wanted installed package
   mapfile -t wanted < <(listed "$@" | cut -d' ' -f1)
   installed=$(dpkg-query --show --showformat='${db:Status-Status} ${Package}\n' "${wanted[@]}" 2>/dev/null || true)
   for package in "${wanted[@]}"; do
-    [[ $'\n'$installed$'\n' == *$'\n'"installed $package"$'\n'* ]] || missing+=("$package")
+    [[ $'\n'$installed$'\n' == *$'\n'"installed $package"$'\n'* ]] || echo "$package"
   done
+}
+
+# Debian 12 has glibc 2.36 and Ubuntu 22.04 has 2.35. Asking for that also places their derivatives.
+is_old_release() {
+  [[ $(getconf GNU_LIBC_VERSION 2>/dev/null) =~ \ 2\.([0-9]+) ]] && ((BASH_REMATCH[1] < 36))
+}
+
+# install_missing JOB...: does nothing where apt lacks the packages, and configuring finds out what is missing.
+install_missing() {
+  if ! has_apt || is_old_release; then return 0; fi
+  local missing as_root=()
+  mapfile -t missing < <(missing_packages "$@")
   ((${#missing[@]} > 0)) || return 0
 
   say "installing ${missing[*]}"
   if [[ $(id -u) != 0 ]]; then
     if ! command -v sudo >/dev/null; then
-      say "that needs root, and there is no sudo. Have root run: apt-get install ${missing[*]}"
+      say "that needs root, and there is no sudo. Install micromamba, mamba or conda, which need none, or" \
+        "have root run: apt-get install ${missing[*]}"
       return 1
     fi
     as_root=(sudo)
