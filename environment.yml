@@ -28,6 +28,7 @@ dependencies:
   - libpng
   - giflib
   - libwebp-base
+  - openexr>=3
   - pugixml
   - tomlplusplus>=3
   - matplotlib-base # the default photo

@@ -18,6 +18,7 @@ find_path(HATVIZ_SPIRV_INCLUDE spirv/unified1/spirv.hpp REQUIRED)
 pkg_check_modules(HWY REQUIRED IMPORTED_TARGET libhwy>=1.0.3)
 pkg_check_modules(MPFR REQUIRED IMPORTED_TARGET mpfr>=4)
 pkg_check_modules(CODECS REQUIRED IMPORTED_TARGET libjpeg>=2 libpng>=1.6.32 libwebp>=1)
+pkg_check_modules(OPENEXR REQUIRED IMPORTED_TARGET OpenEXR>=3)
 pkg_check_modules(PUGIXML REQUIRED IMPORTED_TARGET pugixml>=1.10)
 
 # conda-forge's ImGui has no pkg-config file, and its CMake package asks for SDL's and Vulkan's.

@@ -27,6 +27,7 @@ std::span<const CommandWord> command_words() {
       {"bench", Command::bench, "[EXAMPLE...] [FILE...]", "Measure the kernels"},
       {"compare", Command::compare, "OLD.json NEW.json", "Say what changed between two benchmarks"},
       {"compile", Command::compile, "SHADER", "Compile a shader with NVRTC; needs no GPU"},
+      {"slurm", Command::slurm, "[EXAMPLE] [FILE]", "Print an sbatch script that shares a headless run"},
       {"completion", Command::completion, "bash|zsh", "Print a shell's completion script"},
       {"manual", Command::manual, "", "Print the man page, in roff"},
       {"help", Command::help, "[EXAMPLE]", "List the options, and an example's parameters"},
@@ -52,6 +53,8 @@ Flag flag_of(const CommonOption& option) {
       flag.choices.emplace_back(to_string(choice));
   } else if (option.name == "format") {
     flag.choices = {"text", "markdown"};
+  } else if (option.name == "bit-depth") {
+    flag.choices = {"8", "16"};
   }
   return with_paths(std::move(flag));
 }

@@ -1,4 +1,4 @@
-// Uncompressed BMP: read with any header and depth, and written with 24 bits.
+// Uncompressed BMP, with any header and depth.
 #include <algorithm>
 #include <array>
 #include <bit>
@@ -13,10 +13,6 @@ constexpr uint32_t kBmpOpaque = 0xFF000000;
 constexpr uint32_t kBmpPlain = 0;
 constexpr uint32_t kBmpMasked = 3;
 constexpr uint32_t kBmpMaskedWithAlpha = 6;
-
-size_t bmp_row_bytes(size_t width, size_t bits) {
-  return (width * bits + 31) / 32 * 4;
-}
 
 uint32_t swap_red_and_blue(uint32_t pixel) {
   return (pixel & 0xFF00FF00) | (pixel >> 16 & 0xFF) | (pixel & 0xFF) << 16;
@@ -59,7 +55,7 @@ Decoded decode_bmp(std::string_view bytes, const PictureLimit& limit) {
   if ((compression != kBmpPlain && !is_masked) || bits > 32 || (bits != 24 && !std::has_single_bit(bits)))
     throw InputError("the BMP is damaged, or of a kind that is not read");
   const size_t start = number_at(bytes, 10, 4);
-  const size_t pitch = bmp_row_bytes(width, bits);
+  const size_t pitch = (width * bits + 31) / 32 * 4;
   if (bytes.size() < start + pitch * (height - 1) + (width * bits + 7) / 8)
     throw InputError("the BMP is cut short");
 
@@ -92,30 +88,6 @@ Decoded decode_bmp(std::string_view bytes, const PictureLimit& limit) {
     for (uint32_t& pixel : image.pixels) pixel |= kBmpOpaque;
   }
   return {std::move(image)};
-}
-
-std::string bmp_of(const Image& image) {
-  constexpr size_t kStart = 54;
-  const size_t width = image.size.width;
-  const size_t height = image.size.height;
-  const size_t pitch = bmp_row_bytes(width, 24);
-  std::string file = "BM";
-  file.resize(kStart + pitch * height);
-  const auto put = [&](size_t offset, size_t length, size_t value) {
-    for (size_t i = 0; i < length; ++i) file[offset + i] = static_cast<char>(value >> 8 * i);
-  };
-  put(2, 4, file.size());
-  put(10, 4, kStart);
-  put(14, 4, kStart - 14);
-  put(18, 4, width);
-  put(22, 4, height);
-  put(26, 2, 1);  // planes
-  put(28, 2, 24);
-  for (size_t y = 0; y < height; ++y) {
-    for (size_t x = 0; x < width; ++x)
-      put(kStart + pitch * (height - 1 - y) + 3 * x, 3, swap_red_and_blue(image.pixels[y * width + x]));
-  }
-  return file;
 }
 
 }  // namespace hatviz
