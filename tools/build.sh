@@ -17,7 +17,14 @@ prepare() {
   local packages
   packages=$(choose_packages "$build") || exit 3
   case $packages in
-    conda) enter_conda || exit 3 ;;
+    conda)
+      if [[ ${*: -1} == test ]]; then
+        say "the tests need packages that conda-forge lacks. 'tools/run selftest' proves this build's kernels," \
+          "and HATVIZ_PACKAGES=system tools/test uses the system's libraries"
+        exit 3
+      fi
+      enter_conda || exit 3
+      ;;
     apt) install_missing "${@:2}" || exit 3 ;;
   esac
   build_target "$@"
