@@ -1,6 +1,6 @@
 #include "app/examples/workbench.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <charconv>

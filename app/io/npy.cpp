@@ -1,6 +1,6 @@
 #include "app/io/npy.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace hatviz {
 

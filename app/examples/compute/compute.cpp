@@ -1,6 +1,6 @@
 #include "app/examples/compute/compute.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "app/examples/ladder.hpp"
 #include "embedded/kernel_sources.hpp"

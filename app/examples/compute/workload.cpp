@@ -1,6 +1,6 @@
 #include "app/examples/compute/workload.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 

@@ -2,7 +2,7 @@
 // equal steps look equal, and is a Catmull-Rom spline, since the eye sees a corner in a gradient as a band.
 #include "app/examples/mandel/palettes.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,7 +1,7 @@
 // The example's row of the table: its parameters, kernels, gallery and pointer.
 #include "app/examples/shaders/shaders.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 
