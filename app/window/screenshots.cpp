@@ -21,7 +21,10 @@ fs::path output_folder() {
 }
 
 std::string dated_name(std::string_view example) {
-  return fmt::format("{}-{:%Y%m%d-%H%M%S}", example, fmt::localtime(std::time(nullptr)));
+  const std::time_t now = std::time(nullptr);
+  std::tm local{};
+  localtime_r(&now, &local);
+  return fmt::format("{}-{:%Y%m%d-%H%M%S}", example, local);
 }
 
 void save_screenshot(const Picture::Layer& layer, const SavedView& view, Chores& chores, Notices& notices) {

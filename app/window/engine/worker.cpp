@@ -1,7 +1,6 @@
 #include "app/window/engine/worker.hpp"
 
 #include <sys/resource.h>
-#include <unistd.h>
 
 #include "support/background.hpp"
 #include "support/error.hpp"
@@ -22,8 +21,7 @@ bool same_setup(const Order& a, const Order& b) {
 /// On Linux this affects one thread, and those that it starts: the cpu back end's pool.
 void yield_to_input() {
   constexpr int kNiceness = 10;
-  const auto self = static_cast<id_t>(gettid());
-  setpriority(PRIO_PROCESS, self, getpriority(PRIO_PROCESS, self) + kNiceness);
+  setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + kNiceness);
 }
 
 }  // namespace
