@@ -85,5 +85,6 @@ enter_conda() {
   unset CFLAGS CXXFLAGS CPPFLAGS LDFLAGS CPATH CMAKE_PREFIX_PATH PKG_CONFIG_PATH PYTHONHOME PYTHONPATH
   # shellcheck disable=SC2034
   conda_options=(-DCMAKE_C_COMPILER="$conda_prefix/bin/gcc" -DCMAKE_CXX_COMPILER="$conda_prefix/bin/g++"
-    -DCMAKE_PREFIX_PATH="$conda_prefix" -DCMAKE_IGNORE_PREFIX_PATH='/;/usr;/usr/local')
+    -DCMAKE_PREFIX_PATH="$conda_prefix" -DCMAKE_IGNORE_PREFIX_PATH='/;/usr;/usr/local'
+    -DCMAKE_EXE_LINKER_FLAGS=-Wl,--allow-shlib-undefined) # its libraries run with a newer libstdc++ than the compiler's
 }
