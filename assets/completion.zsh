@@ -20,7 +20,7 @@ _hatviz() {
   local -A opt_args
 
   for word in $words[2,CURRENT-1] $words[CURRENT+1,-1]; do
-    ((${${subcommands%%:*}[(Ie)$word]})) && : ${subcommand:=$word}
+    [[ -n ${(M)subcommands:#$word:*} ]] && : ${subcommand:=$word}
     : ${example:=$examples[$word]}
   done
   for owner in common ${example:-@DEFAULT@}; do

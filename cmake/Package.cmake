@@ -6,11 +6,11 @@ set(CPACK_INSTALL_CMAKE_PROJECTS "${PROJECT_BINARY_DIR};hatviz;Unspecified;/")
 set(CPACK_STRIP_FILES ON)
 set(CPACK_PACKAGE_CONTACT "hatviz <maintainers@users.noreply.hatviz.example>")
 set(CPACK_PACKAGE_DESCRIPTION
-"A desktop application in which CUDA kernels write straight into an OpenGL pixel
-buffer, while panels show the device and the timings and every parameter changes
-live. Its examples are the Mandelbrot set, N bodies, Shadertoy shaders, face
-detection, and ladders of compute kernels. With no NVIDIA GPU it runs on OpenCL
-or the CPU, and with no display it writes files.")
+"A desktop application in which CUDA kernels write straight into an OpenGL
+pixel buffer, while panels show the device and the timings and every parameter
+changes live. Its examples are the Mandelbrot set, N bodies, Shadertoy shaders,
+face detection, and ladders of compute kernels. With no NVIDIA GPU it runs on
+OpenCL or the CPU, and with no display it writes files.")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_COMPRESSION_TYPE xz)

@@ -7,7 +7,7 @@ add_executable(hatviz_tests
   support/files_test.cpp support/thread_pool_test.cpp app/window/engine_test.cpp app/window/window_life_test.cpp)
 if(NOT HATVIZ_SANITIZE STREQUAL thread)
   target_sources(hatviz_tests PRIVATE
-    support/supervise_test.cpp support/text_test.cpp
+    support/pictures_test.cpp support/supervise_test.cpp support/text_test.cpp
     interop/backends_test.cpp interop/dialect_test.cpp interop/pixel_buffer_test.cpp
     kernels/compute_test.cpp kernels/deep_test.cpp kernels/detect_test.cpp kernels/mandel_test.cpp kernels/nbody_test.cpp
     shaders/playback_test.cpp shaders/source_test.cpp
@@ -44,4 +44,6 @@ endif()
 
 gtest_discover_tests(hatviz_tests NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 180)
 add_test(NAME Tools.SetUpScripts COMMAND bash "${CMAKE_CURRENT_SOURCE_DIR}/tools/set_up_test.sh")
+add_test(NAME Tools.CondaChoice COMMAND bash "${CMAKE_CURRENT_SOURCE_DIR}/tools/conda_choice_test.sh")
+add_test(NAME Tools.Install COMMAND bash "${CMAKE_CURRENT_SOURCE_DIR}/tools/install_test.sh" "${PROJECT_BINARY_DIR}")
 add_test(NAME Tools.CudaSearch COMMAND bash "${CMAKE_CURRENT_SOURCE_DIR}/tools/cuda_search_test.sh")
