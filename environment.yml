@@ -14,6 +14,7 @@ dependencies:
   - imgui=1.92
   - libegl-devel
   - opencl-headers
+  - ocl-icd-system # or conda-forge's OpenCL loader would not see the system's drivers
   - libhwy>=1.0.3
   - libboost-devel
   - cli11>=2.1

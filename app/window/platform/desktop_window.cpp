@@ -80,6 +80,9 @@ void connect_clipboard() {
 }  // namespace
 
 Desktop::Desktop() {
+#ifdef GLFW_PLATFORM  // from 3.4 it tries Wayland first, whose library complains where there is none
+  if (environment("WAYLAND_DISPLAY").empty()) glfwInitHint(GLFW_PLATFORM, GLFW_PLATFORM_X11);
+#endif
   if (environment("DISPLAY").empty() && environment("WAYLAND_DISPLAY").empty()) {
     problem_ = "neither DISPLAY nor WAYLAND_DISPLAY is set";
   } else if (glfwInit() == GLFW_FALSE) {
@@ -114,6 +117,9 @@ DesktopWindow::DesktopWindow(std::optional<Size> size, bool fit_monitor, bool ma
     glfwWindowHint(unused, 0);
   glfwWindowHint(GLFW_MAXIMIZED, maximised ? GLFW_TRUE : GLFW_FALSE);
   for (const int name : {GLFW_X11_CLASS_NAME, GLFW_X11_INSTANCE_NAME}) glfwWindowHintString(name, "hatviz");
+#ifdef GLFW_WAYLAND_APP_ID  // by which the desktop finds the entry and its icon
+  glfwWindowHintString(GLFW_WAYLAND_APP_ID, "hatviz");
+#endif
   window_.reset(glfwCreateWindow(ordinary_size_.width, ordinary_size_.height, "hatviz", nullptr, nullptr));
   if (!window_) {
     throw BackendError(fmt::format(
