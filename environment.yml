@@ -2,7 +2,6 @@
 name: hatviz
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - gxx=13 # the newest that CUDA 12.4 accepts
   - sysroot_linux-64=2.28 # the glibc of RHEL 8, so that the program runs on any node of a cluster

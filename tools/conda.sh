@@ -60,10 +60,12 @@ create_conda_environment() (
   [[ ! -f $conda_prefix/complete ]] || return 0
   say "creating $conda_prefix with $conda: about 0.5 GB to download, and 2.5 GB on disk"
   rm -rf "$conda_prefix"
-  # Not all of their versions take --yes here. A copy, since some of them write beside the file.
-  cp "$root/environment.yml" "$conda_prefix.yml"
-  if ! CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true PIP_USER=false PYTHONNOUSERSITE=1 \
-    "$conda" env create --prefix "$conda_prefix" --file "$conda_prefix.yml" >&2 </dev/null 9>&-; then
+  cp "$root/environment.yml" "$conda_prefix.yml" # some of them write beside the file
+  export CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true # not every version takes --yes here
+  # Some versions take the usual 'nodefaults' for a channel, which a mirror does not have.
+  export CONDA_DEFAULT_CHANNELS=conda-forge CONDA_CHANNEL_PRIORITY=strict
+  export PIP_USER=false PYTHONNOUSERSITE=1
+  if ! "$conda" env create --prefix "$conda_prefix" --file "$conda_prefix.yml" >&2 </dev/null 9>&-; then
     say "the environment could not be created. If the disk is full, set HATVIZ_CONDA_HOME to a folder on another"
     return 1
   fi
@@ -86,5 +88,5 @@ enter_conda() {
   # shellcheck disable=SC2034
   conda_options=(-DCMAKE_C_COMPILER="$conda_prefix/bin/gcc" -DCMAKE_CXX_COMPILER="$conda_prefix/bin/g++"
     -DCMAKE_PREFIX_PATH="$conda_prefix" -DCMAKE_IGNORE_PREFIX_PATH='/;/usr;/usr/local'
-    -DCMAKE_EXE_LINKER_FLAGS=-Wl,--allow-shlib-undefined) # its libraries run with a newer libstdc++ than the compiler's
+    -DCMAKE_EXE_LINKER_FLAGS='-Wl,--allow-shlib-undefined') # its libraries run with a newer libstdc++ than the compiler's
 }
