@@ -26,7 +26,7 @@ hatviz_library(hatviz_examples
           examples/shaders/file_format.cpp examples/shaders/inputs.cpp examples/shaders/media.cpp
           examples/shaders/packing.cpp examples/shaders/runner.cpp examples/shaders/shaders.cpp examples/shaders/stand_ins.cpp
   PUBLIC hatviz_example_interface
-  PRIVATE hatviz_kernels hatviz_shaders nlohmann_json::nlohmann_json PkgConfig::PUGIXML PkgConfig::STB PkgConfig::TOML)
+  PRIVATE hatviz_kernels hatviz_shaders nlohmann_json::nlohmann_json PkgConfig::PUGIXML hatviz_truetype tomlplusplus::tomlplusplus)
 hatviz_embed(hatviz_examples default_cascade "${HATVIZ_DEFAULT_CASCADE}")
 hatviz_embed(hatviz_examples default_photo "${HATVIZ_DEFAULT_PHOTO}")
 
@@ -34,12 +34,13 @@ hatviz_library(hatviz_io
   SOURCES io/bookmarks.cpp io/exr_encoder.cpp io/image.cpp io/jpeg_encoder.cpp io/json.cpp io/npy.cpp io/png.cpp
           io/preset.cpp io/saved_view.cpp io/settings.cpp io/trace.cpp io/video.cpp
   PUBLIC hatviz_examples nlohmann_json::nlohmann_json
-  PRIVATE PkgConfig::CODECS PkgConfig::OPENEXR PkgConfig::TOML ZLIB::ZLIB)
+  PRIVATE PkgConfig::CODECS PkgConfig::OPENEXR tomlplusplus::tomlplusplus ZLIB::ZLIB)
 
 hatviz_library(hatviz_cli
   SOURCES cli/arguments.cpp cli/bench_command.cpp cli/bench_kernels.cpp cli/bench_page.cpp cli/bench_png.cpp
           cli/command_line.cpp cli/compare_command.cpp cli/film_options.cpp cli/help.cpp cli/ladder_report.cpp
           cli/listings.cpp cli/option_table.cpp cli/options.cpp cli/report.cpp
+          cli/completion.cpp cli/manual.cpp cli/vocabulary.cpp
   PUBLIC hatviz_io
   PRIVATE CLI11::CLI11)
 target_compile_definitions(hatviz_cli PRIVATE HATVIZ_VERSION="${PROJECT_VERSION}")
@@ -57,6 +58,9 @@ endif()
 file(CONFIGURE OUTPUT "${HATVIZ_GENERATED}/commit.txt" CONTENT "${commit}")
 hatviz_part_of(hatviz_cli images)
 hatviz_embed(hatviz_cli_images commit "${HATVIZ_GENERATED}/commit.txt")
+hatviz_embed(hatviz_cli_images bash_template "${PROJECT_SOURCE_DIR}/assets/completion.bash")
+hatviz_embed(hatviz_cli_images zsh_template "${PROJECT_SOURCE_DIR}/assets/completion.zsh")
+hatviz_embed(hatviz_cli_images manual_template "${PROJECT_SOURCE_DIR}/assets/manual.roff")
 
 hatviz_library(hatviz_headless
   SOURCES headless/batch.cpp headless/batch_names.cpp headless/frame_store.cpp headless/headless.cpp
@@ -77,8 +81,7 @@ hatviz_library(hatviz_window
           window/panels/parameters.cpp window/panels/quests.cpp window/panels/roofline.cpp window/panels/share.cpp
           window/panels/timings.cpp window/panels/toolbar.cpp window/panels/traces.cpp
           window/platform/desktop_window.cpp window/platform/exit_watch.cpp
-  PUBLIC hatviz_cli hatviz_display PkgConfig::IMGUI glfw
-  PRIVATE PkgConfig::STB)
+  PUBLIC hatviz_cli hatviz_display hatviz_imgui glfw)
 target_compile_definitions(hatviz_window PUBLIC GLFW_INCLUDE_NONE)
 hatviz_embed(hatviz_examples font_text "${HATVIZ_FONT_TEXT}")  # also for captions in pictures
 hatviz_embed(hatviz_window font_strong "${HATVIZ_FONT_STRONG}")
@@ -99,7 +102,6 @@ add_executable(hatviz main.cpp proof/doctor.cpp proof/round_trip.cpp proof/selft
 target_compile_options(hatviz PRIVATE $<$<CONFIG:Release>:-O1>)
 target_link_libraries(hatviz PRIVATE hatviz_headless hatviz_window)
 set_target_properties(hatviz PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
-install(TARGETS hatviz)
 
 if(HATVIZ_OPENCV_INCLUDE AND HATVIZ_OPENCV_objdetect AND NOT HATVIZ_SANITIZE)
   add_library(hatviz_opencv MODULE examples/detect/opencv_peer.cpp)
@@ -109,9 +111,4 @@ if(HATVIZ_OPENCV_INCLUDE AND HATVIZ_OPENCV_objdetect AND NOT HATVIZ_SANITIZE)
   add_dependencies(hatviz hatviz_opencv)
 endif()
 
-# The fonts, a cascade and a photo are inside the program, so their licences go with it.
-# Each font file states its own too.
-include(GNUInstallDirs)
-foreach(package fonts-inter fonts-jetbrains-mono opencv-data python-matplotlib-data)
-  install(FILES /usr/share/doc/${package}/copyright DESTINATION "${CMAKE_INSTALL_DOCDIR}" RENAME ${package}.licence OPTIONAL)
-endforeach()
+include(Install)

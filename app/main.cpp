@@ -98,6 +98,10 @@ int run_command(const Options& options, const std::vector<std::string>& argument
       return compile_code(options);
     case Command::slurm:
       return print_slurm_script(options, arguments);
+    case Command::completion:
+      return print_completion(options);
+    case Command::manual:
+      return print_manual();
     case Command::help:
       return print_help(options);
     case Command::hat_help:

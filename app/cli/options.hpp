@@ -23,6 +23,8 @@ enum class Command {
   tune,
   compile,
   slurm,
+  completion,
+  manual,
   help,
   hat_help,
   version
@@ -94,6 +96,7 @@ struct Options {  // NOLINT(clang-analyzer-optin.performance.Padding): there is 
   std::optional<double> budget_s;
   double threshold_percent = 15;
   bool is_markdown = false;
+  std::string shell;  ///< for completion
 
   std::string output;
   std::string json;

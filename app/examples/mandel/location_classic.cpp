@@ -5,6 +5,7 @@
 
 #include "app/examples/decimal.hpp"
 #include "app/examples/mandel/location.hpp"
+#include "app/examples/mandel/parameters.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 
