@@ -8,6 +8,7 @@ set(HATVIZ_SANITIZE "" CACHE STRING "A value for -fsanitize=, such as address,un
 set(HATVIZ_YARDSTICK_FLAGS "-O3;-march=native" CACHE STRING "Flags of the plain loop that 'bench' compares with")
 option(HATVIZ_WERROR "Treat warnings as errors" OFF)
 option(HATVIZ_TESTS "Build the tests, if GoogleTest is installed" ON)
+option(HATVIZ_FUZZ "Build hatviz_fuzz instead of the tests; needs Clang and libFuzzer" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
@@ -35,7 +36,9 @@ add_subdirectory(shaders)
 add_subdirectory(kernels)
 add_subdirectory(app)
 
-if(HATVIZ_TESTS)
+if(HATVIZ_FUZZ)
+  add_subdirectory(tests/fuzz)
+elseif(HATVIZ_TESTS)
   find_package(GTest)
   if(GTest_FOUND)
     enable_testing()

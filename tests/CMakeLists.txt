@@ -8,6 +8,7 @@ add_executable(hatviz_tests
 if(NOT HATVIZ_SANITIZE STREQUAL thread)
   target_sources(hatviz_tests PRIVATE
     support/supervise_test.cpp support/text_test.cpp
+    fuzz/targets_test.cpp
     interop/backends_test.cpp interop/dialect_test.cpp interop/pixel_buffer_test.cpp
     kernels/compute_test.cpp kernels/deep_test.cpp kernels/detect_test.cpp kernels/mandel_test.cpp kernels/nbody_test.cpp
     shaders/playback_test.cpp shaders/source_test.cpp
@@ -25,6 +26,10 @@ target_link_libraries(hatviz_tests PRIVATE
 # The work is in the libraries, and each of these halves the build.
 set(quick_to_compile -O0 -fno-sanitize=address,undefined)
 target_compile_options(hatviz_tests PRIVATE ${quick_to_compile})
+if(NOT HATVIZ_SANITIZE STREQUAL thread)
+  add_subdirectory(fuzz)
+  target_link_libraries(hatviz_tests PRIVATE hatviz_fuzz_targets)
+endif()
 string(LENGTH "${HATVIZ_SANITIZE}" sanitized)
 target_compile_definitions(hatviz_tests PRIVATE HATVIZ_PROGRAM="$<TARGET_FILE:hatviz>" HATVIZ_SANITIZED=$<BOOL:${sanitized}> HATVIZ_TOOLS="${PROJECT_SOURCE_DIR}/tools")
 set_source_files_properties(kit/virtual_display.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)  # Xlib's macros

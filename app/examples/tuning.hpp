@@ -16,6 +16,8 @@ struct Tuning {
   std::string describe() const;
 };
 
+/// From the text of a stored one. Throws InputError.
+Tuning parse_tuning(const ExampleInfo& example, const DeviceInfo& device, std::string_view text);
 /// For this device, its driver and these kernels' sources; null if there is none. A file is read once, and a
 /// damaged one gets a warning on standard error.
 const Tuning* stored_tuning(const ExampleInfo& example, const DeviceInfo& device);

@@ -44,35 +44,6 @@ bool starts_line(const std::vector<Token>& tokens, size_t at) {
   return at == 0 || tokens[at].space.find('\n') != std::string::npos;
 }
 
-/// Makes desktop GLSL's preprocessor behave as WebGL's does.
-std::string before_preprocessing(const std::string& text) {
-  std::vector<Token> tokens = tokenize(without_comments(text));
-  std::set<std::string> take_one_argument;
-  for (size_t i = 0; i + 2 < tokens.size(); ++i) {
-    Token& token = tokens[i];
-    if (token == "#" && starts_line(tokens, i) &&
-        is_among(tokens[i + 1].text, "version extension line pragma")) {
-      do tokens[i++].text.clear();
-      while (i + 1 < tokens.size() && !starts_line(tokens, i));
-      --i;
-    } else if (token == "define" && i + 4 < tokens.size()) {
-      const bool takes_one = tokens[i + 2] == "(" && tokens[i + 2].space.empty() && tokens[i + 4] == ")";
-      if (takes_one && tokens[i + 3].is_name()) {
-        take_one_argument.insert(tokens[i + 1].text);
-      } else {
-        take_one_argument.erase(tokens[i + 1].text);
-      }
-    } else if (token == "GL_ES") {
-      token.text = "HATVIZ_GL_ES";
-    } else if (token == "__VERSION__") {
-      token.text = "300";
-    } else if (tokens[i + 1] == "(" && tokens[i + 2] == ")" && take_one_argument.contains(token.text)) {
-      tokens[i + 1].after = "HATVIZ_NOTHING";  // glslang counts no argument in M()
-    }
-  }
-  return std::string(kDefinitions) + to_text(tokens);
-}
-
 void rename_later_words(std::vector<Token>& tokens) {
   std::set<std::string> declared;
   for (size_t i = 1; i < tokens.size(); ++i) {
@@ -184,16 +155,46 @@ std::vector<Uniform> uniforms_of(const Spirv& spirv, const Pass& pass) {
 
 }  // namespace
 
-Translation translate(const Pass& pass) {
-  std::vector<Token> tokens =
-      tokenize(after_definitions(preprocess(before_preprocessing(pass.code.text()), pass.code)));
+std::string before_preprocessing(const std::string& text) {
+  std::vector<Token> tokens = tokenize(without_comments(text));
+  std::set<std::string> take_one_argument;
+  for (size_t i = 0; i + 2 < tokens.size(); ++i) {
+    Token& token = tokens[i];
+    if (token == "#" && starts_line(tokens, i) &&
+        is_among(tokens[i + 1].text, "version extension line pragma")) {
+      do tokens[i++].text.clear();
+      while (i + 1 < tokens.size() && !starts_line(tokens, i));
+      --i;
+    } else if (token == "define" && i + 4 < tokens.size()) {
+      const bool takes_one = tokens[i + 2] == "(" && tokens[i + 2].space.empty() && tokens[i + 4] == ")";
+      if (takes_one && tokens[i + 3].is_name()) {
+        take_one_argument.insert(tokens[i + 1].text);
+      } else {
+        take_one_argument.erase(tokens[i + 1].text);
+      }
+    } else if (token == "GL_ES") {
+      token.text = "HATVIZ_GL_ES";
+    } else if (token == "__VERSION__") {
+      token.text = "300";
+    } else if (tokens[i + 1] == "(" && tokens[i + 2] == ")" && take_one_argument.contains(token.text)) {
+      tokens[i + 1].after = "HATVIZ_NOTHING";  // glslang counts no argument in M()
+    }
+  }
+  return std::string(kDefinitions) + to_text(tokens);
+}
+
+std::string after_preprocessing(std::string_view text, const Pass& pass) {
+  std::vector<Token> tokens = tokenize(after_definitions(text));
   rename_later_words(tokens);
   const std::string forwarders = rename_overloaded(tokens);
   mend_declarations(tokens);
   const std::string zeroing = zero_variables(tokens);
-  std::string glsl =
-      fmt::format("{}#line 1\n{}\nvoid hatviz_zero() {{{} }}\n{}", header_for(pass) + forwarders,
-                  to_text(tokens), zeroing, embedded::shader_footer());
+  return fmt::format("{}#line 1\n{}\nvoid hatviz_zero() {{{} }}\n{}", header_for(pass) + forwarders,
+                     to_text(tokens), zeroing, embedded::shader_footer());
+}
+
+Translation translate(const Pass& pass) {
+  std::string glsl = after_preprocessing(preprocess(before_preprocessing(pass.code.text()), pass.code), pass);
   Spirv spirv(compile_to_spirv("#version 450\n" + glsl, pass.code), pass.code);
   const bool has_mipmaps =
       std::any_of(pass.channels.begin(), pass.channels.end(),

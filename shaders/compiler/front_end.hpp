@@ -22,7 +22,12 @@ struct Translation {
   std::vector<Uniform> uniforms;
 };
 
-/// Throws SourceError.
+/// Makes desktop GLSL's preprocessor behave as WebGL's does.
+std::string before_preprocessing(const std::string& text);
+/// From the preprocessor's output to Translation::glsl.
+std::string after_preprocessing(std::string_view text, const Pass& pass);
+
+/// Those two, with glslang between and after them. Throws SourceError.
 Translation translate(const Pass& pass);
 
 }  // namespace hatviz::shade

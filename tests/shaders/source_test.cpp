@@ -181,7 +181,7 @@ TEST_F(ShaderSource, CommentsGiveRangesAndColours) {
       uniform bool f = true;        // 3 of the 7 dwarfs
       )" + empty_image));
   const std::vector<Control> controls =
-      controls_of({translate(document.project.passes[0])}, document.compiled_texts);
+      controls_of(translate(document.project.passes[0]).uniforms, document.compiled_texts);
   std::vector<std::string> seen;
   seen.reserve(controls.size());
   for (const Control& control : controls) {

@@ -20,26 +20,6 @@ fs::path tuning_path(const ExampleInfo& example, const DeviceInfo& device) {
          fmt::format("{}-{:016x}.txt", example.name, std::hash<std::string>{}(key));
 }
 
-Tuning parse_tuning(const ExampleInfo& example, const DeviceInfo& device, std::string_view text) {
-  const std::vector<std::string> lines = split(text, '\n');
-  if (lines.size() < 2 || lines[0] != kTuningTitle) throw InputError("it is not a tuning");
-  Tuning tuning{example.find_kernel(lines[1])};
-  if (tuning.kernel == nullptr || tuning.kernel->grade != KernelVariant::Grade::full ||
-      !tuning.kernel->runs_on(device))
-    throw InputError("its kernel does not suit the device");
-  const std::span<const Knob> knobs = tuning.kernel->knobs;
-  for (size_t i = 2; i < lines.size(); ++i) {
-    const std::vector<std::string> words = split(lines[i], ' ');
-    const auto knob =
-        std::find_if(knobs.begin(), knobs.end(), [&](const Knob& known) { return known.name == words[0]; });
-    const int64_t value = words.size() == 2 ? parse_integer(words[1]).value_or(0) : 0;
-    if (knob == knobs.end() || !knob->takes(value)) throw InputError(quote(lines[i]) + " is no setting");
-    tuning.knobs[words[0]] = static_cast<unsigned>(value);
-  }
-  if (!tuning.knobs.empty() && tuning.knobs.size() != knobs.size()) throw InputError("it is cut short");
-  return tuning;
-}
-
 std::optional<Tuning> load_tuning(const ExampleInfo& example, const DeviceInfo& device) {
   const fs::path path = tuning_path(example, device);
   std::error_code error;
@@ -60,6 +40,26 @@ std::string Tuning::describe() const {
   std::string text(kernel->name);
   for (const auto& [name, value] : knobs) text += fmt::format(" {}={}", name, value);
   return text;
+}
+
+Tuning parse_tuning(const ExampleInfo& example, const DeviceInfo& device, std::string_view text) {
+  const std::vector<std::string> lines = split(text, '\n');
+  if (lines.size() < 2 || lines[0] != kTuningTitle) throw InputError("it is not a tuning");
+  Tuning tuning{example.find_kernel(lines[1])};
+  if (tuning.kernel == nullptr || tuning.kernel->grade != KernelVariant::Grade::full ||
+      !tuning.kernel->runs_on(device))
+    throw InputError("its kernel does not suit the device");
+  const std::span<const Knob> knobs = tuning.kernel->knobs;
+  for (size_t i = 2; i < lines.size(); ++i) {
+    const std::vector<std::string> words = split(lines[i], ' ');
+    const auto knob =
+        std::find_if(knobs.begin(), knobs.end(), [&](const Knob& known) { return known.name == words[0]; });
+    const int64_t value = words.size() == 2 ? parse_integer(words[1]).value_or(0) : 0;
+    if (knob == knobs.end() || !knob->takes(value)) throw InputError(quote(lines[i]) + " is no setting");
+    tuning.knobs[words[0]] = static_cast<unsigned>(value);
+  }
+  if (!tuning.knobs.empty() && tuning.knobs.size() != knobs.size()) throw InputError("it is cut short");
+  return tuning;
 }
 
 const Tuning* stored_tuning(const ExampleInfo& example, const DeviceInfo& device) {

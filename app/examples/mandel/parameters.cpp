@@ -140,13 +140,13 @@ Wide pixel_size(const Scene& scene) {
 
 // A step is flipped, then stretched, then rotated.
 Axes axes_of(const Params& params) {
-  constexpr double kDegree = std::numbers::pi / 180;
+  constexpr double kRadiansPerDegree = std::numbers::pi / 180;
   const double stretch = params.number("stretch") * std::numbers::ln2;
   const auto map = [&](std::complex<double> step) {
-    return std::polar(1.0, params.number("rotate") * kDegree) *
-           (std::cosh(stretch) * step + std::sinh(stretch) *
-                                            std::polar(1.0, 2 * params.number("stretch-angle") * kDegree) *
-                                            std::conj(step));
+    return std::polar(1.0, params.number("rotate") * kRadiansPerDegree) *
+           (std::cosh(stretch) * step +
+            std::sinh(stretch) * std::polar(1.0, 2 * params.number("stretch-angle") * kRadiansPerDegree) *
+                std::conj(step));
   };
   return {map(1), map({0, params.get<bool>("flip") ? -1.0 : 1.0})};
 }

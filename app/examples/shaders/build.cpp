@@ -26,7 +26,10 @@ Build build(const Request& request, Device& device, Method method) {
     load_document(request, result.document);
     result.playback =
         std::make_unique<Playback>(device.shared_from_this(), std::move(result.document.project), method);
-    result.controls = controls_of(result.playback->translations(), result.document.compiled_texts);
+    std::vector<Uniform> uniforms;
+    for (const Translation& translation : result.playback->translations())
+      uniforms.insert(uniforms.end(), translation.uniforms.begin(), translation.uniforms.end());
+    result.controls = controls_of(uniforms, result.document.compiled_texts);
   } catch (const std::exception&) {
     result.playback.reset();
     result.failure = std::current_exception();

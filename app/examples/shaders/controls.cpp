@@ -106,29 +106,26 @@ void read_comment(Control& control, const std::string& comment, bool has_initial
 
 }  // namespace
 
-std::vector<Control> controls_of(const std::vector<Translation>& translations,
+std::vector<Control> controls_of(const std::vector<Uniform>& uniforms,
                                  const std::vector<std::string>& sources) {
   std::multimap<size_t, Control> in_source_order;
   std::set<std::string> seen;
-  for (const Translation& translation : translations) {
-    for (const Uniform& uniform : translation.uniforms) {
-      if (uniform.is_standard || !seen.insert(uniform.name).second) continue;
-      using Kind = Parameter::Kind;
-      Control control{uniform.name, uniform.kind == 'f'   ? Kind::real
-                                    : uniform.kind == 'b' ? Kind::boolean
-                                                          : Kind::integer};
-      for (const double value : uniform.initial) {  // the shortest decimal of the same float
-        control.initial.push_back(uniform.kind == 'f'
-                                      ? parse_real(fmt::format("{}", static_cast<float>(value))).value_or(0)
-                                      : value);
-      }
-      if (control.kind == Kind::integer)
-        control.limits = uniform.kind == 'u' ? Range{0, 0x1p32 - 1} : Range{-0x1p31, 0x1p31 - 1};
-      control.initial.resize(static_cast<size_t>(uniform.components));
-      const auto [position, comment] = comment_on(uniform.name, sources);
-      read_comment(control, comment, !uniform.initial.empty());
-      in_source_order.emplace(position, std::move(control));
+  for (const Uniform& uniform : uniforms) {
+    if (uniform.is_standard || !seen.insert(uniform.name).second) continue;
+    using Kind = Parameter::Kind;
+    Control control{uniform.name, uniform.kind == 'f'   ? Kind::real
+                                  : uniform.kind == 'b' ? Kind::boolean
+                                                        : Kind::integer};
+    for (const double value : uniform.initial) {  // the shortest decimal of the same float
+      control.initial.push_back(
+          uniform.kind == 'f' ? parse_real(fmt::format("{}", static_cast<float>(value))).value_or(0) : value);
     }
+    if (control.kind == Kind::integer)
+      control.limits = uniform.kind == 'u' ? Range{0, 0x1p32 - 1} : Range{-0x1p31, 0x1p31 - 1};
+    control.initial.resize(static_cast<size_t>(uniform.components));
+    const auto [position, comment] = comment_on(uniform.name, sources);
+    read_comment(control, comment, !uniform.initial.empty());
+    in_source_order.emplace(position, std::move(control));
   }
   std::vector<Control> controls;
   for (auto& [position, control] : in_source_order) controls.push_back(std::move(control));

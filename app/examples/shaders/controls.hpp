@@ -6,8 +6,8 @@
 
 namespace hatviz::shade {
 
-/// `sources` still have their comments.
-std::vector<Control> controls_of(const std::vector<Translation>& translations,
+/// `uniforms` are those of every pass. `sources` still have their comments.
+std::vector<Control> controls_of(const std::vector<Uniform>& uniforms,
                                  const std::vector<std::string>& sources);
 
 }  // namespace hatviz::shade

@@ -1,0 +1,21 @@
+hatviz_library(hatviz_fuzz_targets
+  SOURCES targets.cpp data_targets.cpp mandel_targets.cpp shader_targets.cpp state_targets.cpp
+  PUBLIC hatviz_cli
+  PRIVATE hatviz_kernels hatviz_shaders PkgConfig::STB ZLIB::ZLIB)
+
+if(NOT HATVIZ_FUZZ)
+  target_compile_options(hatviz_fuzz_targets PRIVATE ${quick_to_compile})
+  return()
+endif()
+
+# Only the libraries that hold a parser are instrumented. The rest are not even optimised.
+foreach(target hatviz_support hatviz_shaders hatviz_example_interface hatviz_examples hatviz_io hatviz_cli)
+  target_compile_options(${target} PRIVATE -O1 -g1 -fno-omit-frame-pointer -D_GLIBCXX_ASSERTIONS
+    -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all
+    -fno-sanitize=null,vptr,pointer-overflow,object-size,alignment)
+endforeach()
+
+add_executable(hatviz_fuzz fuzzer.cpp)
+target_link_libraries(hatviz_fuzz PRIVATE hatviz_fuzz_targets)
+target_link_options(hatviz_fuzz PRIVATE -fsanitize=fuzzer,address,undefined)
+set_target_properties(hatviz_fuzz PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
