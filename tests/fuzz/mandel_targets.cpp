@@ -63,6 +63,7 @@ std::vector<FuzzTarget> mandel_targets() {
        {"program = \"fraktaler-3\"\nlocation.real = \"\"\"\n-1.2\\\n  5\"\"\"\nlocation.zoom = \"1e99\"\n"
         "bailout = {iterations = 9_000, escape_radius = 6.25e2}\n[transform]\nreflect = true\nrotate = 30\n"
         "stretch_amount = 100.0\n[[formula]]\npower = 2\nabs_x = false\n[[formula]]\nopcodes = 'sqr add'\n",
+        "[formula]\nformula.a = 1\nneg_x = 0\n[location]\nimag = '1'\n",
         "# flat\nreal = '0'\nimag = \"1\"\nzoom = '1E5'\niterations = 0x100\nrotate = -30.5\n"
         "palette = [1, 2, [3]]\nmade = 2030-01-31T18:45:00Z\n"}},
       {"xaos",

@@ -10,20 +10,25 @@
 namespace hatviz::mandel {
 namespace {
 
-/// Dotted keys, with a boolean as 0 or 1. An array's tables go to `blocks`, if it is the formula.
-void flatten(const toml::table& table, const std::string& prefix, Keys& keys, std::vector<Keys>& blocks) {
+/// Each dot in a key opens a table. toml++ recurses into those with no limit, and 30,000 overflow the stack.
+constexpr ptrdiff_t kMostTomlDots = 4096;
+/// Far longer than any that is read. Every key below a table repeats the table's.
+constexpr size_t kLongestTomlKey = 100;
+
+/// Dotted keys, with a boolean as 0 or 1. The formula's tables go to `blocks`, which is null within one.
+void flatten(const toml::table& table, const std::string& prefix, Keys& keys, std::vector<Keys>* blocks) {
   for (const auto& [name, node] : table) {
     const std::string key = prefix + to_lower(name.str());
-    if (node.is_table() && key == "formula") {
-      flatten(*node.as_table(), "", blocks.emplace_back(), blocks);
+    if (key.size() > kLongestTomlKey) continue;
+    const bool is_formula = key == "formula" && blocks != nullptr;
+    if (node.is_table() && is_formula) {
+      flatten(*node.as_table(), "", blocks->emplace_back(), nullptr);
     } else if (node.is_table()) {
       flatten(*node.as_table(), key + ".", keys, blocks);
-    } else if (node.is_array() && key == "formula") {
+    } else if (node.is_array() && is_formula) {
       for (const toml::node& element : *node.as_array()) {
-        Keys block;
-        std::vector<Keys> nested;
-        if (element.is_table()) flatten(*element.as_table(), "", block, nested);
-        blocks.push_back(block);
+        Keys& block = blocks->emplace_back();
+        if (element.is_table()) flatten(*element.as_table(), "", block, nullptr);
       }
     } else if (node.is_string()) {
       keys.set(key, node.as_string()->get());
@@ -63,10 +68,13 @@ Opened read_rust_fractal(const Keys& keys) {
 }  // namespace
 
 Opened read_toml(std::string_view text) {
+  if (std::count(text.begin(), text.end(), '.') > kMostTomlDots)
+    throw InputError(
+        fmt::format("it has more than {} dots, which is too many for a location", kMostTomlDots));
   Keys keys;
   std::vector<Keys> blocks;
   try {
-    flatten(toml::parse(text), "", keys, blocks);
+    flatten(toml::parse(text), "", keys, &blocks);
   } catch (const toml::parse_error& error) {
     const size_t number = error.source().begin.line;
     size_t start = 0;

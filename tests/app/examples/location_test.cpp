@@ -86,6 +86,18 @@ TEST_F(Locations, TomlDefaultsAndLongStringsRead) {
   EXPECT_THAT(view.warning, HasSubstr("colour shader"));
 }
 
+TEST_F(Locations, NestedTomlTablesAreIgnoredOrRefused) {
+  const auto nested = [](int depth) {
+    std::string text = "location.real = \"-1\"\n";
+    for (int i = 0; i < depth; ++i) text += "a.";
+    return text + "a = 1\n";
+  };
+  EXPECT_EQ(open("a.toml", nested(4000)).params["re"], Value("-1"));
+  EXPECT_THAT([&] { open("a.toml", nested(200'000)); }, fails_with<InputError>("a.toml", "4096 dots"));
+  EXPECT_THAT([&] { open("a.toml", "[formula]\nformula.power = 2\npower = 3\n"); },
+              fails_with<InputError>("power 3"));
+}
+
 TEST_F(Locations, FractintEntriesAreChosenByName) {
   const std::string par =
       "; two {\nfirst { type=julia corners=-2/2/-1/1 }\nThe Second { ; note\n reset type=mandel\n"
