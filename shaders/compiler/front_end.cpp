@@ -188,7 +188,7 @@ std::string after_preprocessing(std::string_view text, const Pass& pass) {
   rename_later_words(tokens);
   const std::string forwarders = rename_overloaded(tokens);
   mend_declarations(tokens);
-  const std::string zeroing = zero_variables(tokens);
+  const std::string zeroing = zero_variables(tokens, pass.code);
   return fmt::format("{}#line 1\n{}\nvoid hatviz_zero() {{{} }}\n{}", header_for(pass) + forwarders,
                      to_text(tokens), zeroing, embedded::shader_footer());
 }

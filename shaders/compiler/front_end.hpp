@@ -24,7 +24,7 @@ struct Translation {
 
 /// Makes desktop GLSL's preprocessor behave as WebGL's does.
 std::string before_preprocessing(const std::string& text);
-/// From the preprocessor's output to Translation::glsl.
+/// From the preprocessor's output to Translation::glsl. Throws SourceError.
 std::string after_preprocessing(std::string_view text, const Pass& pass);
 
 /// Those two, with glslang between and after them. Throws SourceError.

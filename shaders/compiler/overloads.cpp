@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 #include <map>
 #include <set>
@@ -38,11 +39,11 @@ constexpr std::array kFamilies{
     Family{"inverse transpose", "M M"},
     Family{"determinant", "float M"}};
 
-/// The types of the parameters in the brackets at `open`, each followed by a space.
-std::string parameter_types(const std::vector<Token>& tokens, size_t open) {
+/// The types of the parameters in the brackets from `open` to `end`, each followed by a space.
+std::string parameter_types(const std::vector<Token>& tokens, size_t open, size_t end) {
   std::string types;
   bool is_expected = true;
-  for (size_t i = open + 1; i < skip_brackets(tokens, open); ++i) {
+  for (size_t i = open + 1; i < end; ++i) {
     if (is_expected && tokens[i].is_name() &&
         !is_among(tokens[i].text, "const in out inout lowp mediump highp")) {
       types += tokens[i].text + " ";
@@ -81,10 +82,11 @@ std::string rename_overloaded(std::vector<Token>& tokens) {
   for (size_t i = 1; i + 1 < tokens.size(); ++i) {
     if (!tokens[i - 1].is_name() || is_among(tokens[i - 1].text, "return else do") || tokens[i + 1] != "(")
       continue;
-    for (const Family& family : kFamilies) {
-      if (is_among(tokens[i].text, family.names))
-        defined[tokens[i].text].insert(parameter_types(tokens, i + 1));
-    }
+    const auto has_it = [&](const Family& family) { return is_among(tokens[i].text, family.names); };
+    if (std::none_of(kFamilies.begin(), kFamilies.end(), has_it)) continue;
+    const size_t end = skip_brackets(tokens, i + 1);
+    defined[tokens[i].text].insert(parameter_types(tokens, i + 1, end));
+    i = end - 1;  // no function is declared among another's parameters
   }
   for (size_t i = 1; i < tokens.size(); ++i) {
     if (defined.contains(tokens[i].text) && tokens[i - 1] != "." && tokens[i + 1] == "(")

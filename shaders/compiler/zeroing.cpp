@@ -16,7 +16,7 @@ constexpr std::string_view kQualifiers = "const uniform in out inout lowp medium
 /// Outside an expression a type is always followed by the name that it declares, so no full parser is needed.
 class Zeroer {
  public:
-  explicit Zeroer(std::vector<Token>& tokens) : tokens_(tokens) {}
+  Zeroer(std::vector<Token>& tokens, const Listing& listing) : tokens_(tokens), listing_(listing) {}
 
   std::string run() {
     while (!at_end()) {
@@ -46,8 +46,19 @@ class Zeroer {
   Token& peek(size_t ahead) { return tokens_[std::min(at_ + ahead, tokens_.size() - 1)]; }
   Token& here() { return peek(0); }
 
+  /// A type's text and its statements are repeated for each variable, so a short source can ask for
+  /// gigabytes.
+  void spend(size_t bytes) {
+    if ((spent_bytes_ += bytes) > kMostSpentBytes)
+      throw SourceError(listing_.origin(1), "its variables are too many or too large to set to zero");
+  }
+
   Type with_brackets(Type type) {
+    spend(type.name.size() + type.brackets.size());
     for (; here() == "["; ++type.dimensions) {
+      if (type.dimensions == kMostDimensions)
+        throw SourceError(listing_.origin(1),
+                          fmt::format("an array has more than {} dimensions", kMostDimensions));
       for (const size_t end = skip_brackets(tokens_, at_); at_ < end; ++at_)
         type.brackets += (here().space.empty() ? "" : " ") + here().text;
     }
@@ -88,6 +99,7 @@ class Zeroer {
 
   /// Zeroes `target`. A structure's statements are kept with '@' in place of the variable.
   std::string statements(const std::string& target, Type type) {
+    spend(target.size());
     if (type.dimensions > 0) {
       const std::string index = fmt::format("hatviz_i{}", ++indices_);
       --type.dimensions;
@@ -95,8 +107,10 @@ class Zeroer {
                          statements(fmt::format("{}[{}]", target, index), type));
     }
     if (is_among(type.name, kPlainTypes)) return fmt::format(" {} = {}(0);", target, type.name);
+    const std::string& body = structures_[type.name];
+    spend(body.size() + target.size() * static_cast<size_t>(std::count(body.begin(), body.end(), '@')));
     std::string text;
-    for (const char c : structures_[type.name]) text += c == '@' ? target : std::string(1, c);
+    for (const char c : body) text += c == '@' ? target : std::string(1, c);
     return text;
   }
 
@@ -144,8 +158,12 @@ class Zeroer {
   }
 
   static constexpr size_t kLongestStatements = 1 << 20;
+  static constexpr size_t kMostSpentBytes = 16 << 20;
+  static constexpr int kMostDimensions = 16;
 
   std::vector<Token>& tokens_;
+  const Listing& listing_;
+  size_t spent_bytes_ = 0;
   size_t at_ = 0;
   int braces_ = 0;
   int indices_ = 0;
@@ -155,8 +173,8 @@ class Zeroer {
 
 }  // namespace
 
-std::string zero_variables(std::vector<Token>& tokens) {
-  return Zeroer(tokens).run();
+std::string zero_variables(std::vector<Token>& tokens, const Listing& listing) {
+  return Zeroer(tokens, listing).run();
 }
 
 }  // namespace hatviz::shade

@@ -30,7 +30,7 @@ void read_shadertoy_export(std::string_view bytes) {
 }
 
 void read_shader_file(std::string_view bytes) {
-  put_file("b.h", "#pragma once\n#include \"a.glsl\"\nfloat b;");
+  put_file("b.h", "#pragma once\n#include \"b.h\"\nfloat b;");
   read_passes(shade::read_files, put_file("a.glsl", bytes));
 }
 

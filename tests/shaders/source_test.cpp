@@ -18,6 +18,12 @@ using namespace shade;
 
 const std::string empty_image = "void mainImage(out vec4 c, vec2 p) {}\n";
 
+std::string many_times(size_t count, std::string_view piece) {
+  std::string text;
+  for (size_t i = 0; i < count; ++i) text += piece;
+  return text;
+}
+
 class ShaderSource : public ::testing::Test {
  protected:
   fs::path put(const std::string& name, const std::string& contents) const {
@@ -133,6 +139,23 @@ TEST_F(ShaderSource, WhatGrowsExponentiallyIsRefused) {
   if (!can_isolate()) GTEST_SKIP() << "macros are only stopped in a build without a sanitizer";
   EXPECT_THAT(compiling(put("macros.glsl", macros + "float x = M50;")),
               fails_with<SourceError>("macros are expanded"));
+}
+
+TEST_F(ShaderSource, WhatIsRepeatedCostsNoMoreThanItsLength) {
+  const auto mended = [](const std::string& text) { return after_preprocessing("#line 1\n" + text, {}); };
+  EXPECT_THAT(mended(many_times(20'000, "vec2 max(in ")), HasSubstr("vec2 hatviz_own_max(in"));
+  EXPECT_THAT([&] { mended("float a" + many_times(50'000, "[1]") + ";"); },
+              fails_with<SourceError>("more than 16 dimensions"));
+  const std::string structure = "struct S { float a" + many_times(2000, ", a") + "; };";
+  for (const std::string& text :
+       {structure + "S " + std::string(100'000, 's') + ";",
+        "float[" + std::string(100'000, '1') + "] a" + many_times(2000, ", a") + ";"})
+    EXPECT_THAT([&] { mended(text); }, fails_with<SourceError>("too large to set to zero"));
+
+  EXPECT_EQ(load(put("notes.glsl", many_times(500, "// iChannel0: a note\n"))).warnings.size(), 20U);
+  put("long.h", "//" + std::string(kLargestSourceBytes - 2, 'x'));
+  EXPECT_THAT([&] { load(put("often.glsl", many_times(5, "#include \"long.h\"\n"))); },
+              fails_with<SourceError>("long.h:1", "8 MiB"));
 }
 
 TEST_F(ShaderSource, PathsStayInsideTheirFolders) {

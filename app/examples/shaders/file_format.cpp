@@ -11,6 +11,9 @@ namespace {
 
 constexpr size_t kMostIncludes = 1000;
 constexpr size_t kDeepestIncludes = 32;
+/// For one pass, with the comments and directives, which its code is without.
+constexpr size_t kMostReadBytes = 4 * kLargestSourceBytes;
+constexpr size_t kMostCommentWarnings = 20;
 /// What a CUDA file includes by habit. NVRTC has their contents built in, and cannot open them.
 constexpr std::string_view kBuiltInHeaders =
     "cuda.h cuda_runtime.h device_launch_parameters.h math.h cmath stdio.h cstdio stdint.h cstdint stdlib.h";
@@ -85,6 +88,7 @@ class FileReader {
           pass.bindings[i] = Binding{.kind = Binding::Kind::pass, .slot = static_cast<Slot>(i)};
       }
       included_once_.clear();
+      read_bytes_ = 0;
       if (files.contains("common")) append(pass, files["common"]);
       append(pass, files[kSlotTitles[slot]]);
     }
@@ -116,12 +120,16 @@ class FileReader {
 
   void append(PassSource& pass, const fs::path& file) {
     const std::string text = text_of(file);
+    Where where{name_of(file)};
+    if ((read_bytes_ += text.size()) > kMostReadBytes)
+      throw SourceError(where,
+                        "with its includes and their comments, the source passes the limit of 8 MiB here");
     const std::string code = without_comments(text);
     const std::vector<std::string_view> lines = lines_of(text);
     const std::vector<std::string_view> code_lines = lines_of(code);
     open_.push_back(file.lexically_normal());
     for (size_t i = 0; i < lines.size(); ++i) {
-      const Where where{name_of(file), static_cast<int>(i) + 1};
+      where.line = static_cast<int>(i) + 1;
       read_comment(trim(lines[i]), where, pass);
       if (i >= code_lines.size()) continue;
       if (!directive(code_lines[i], where, file, pass))
@@ -129,7 +137,7 @@ class FileReader {
       if (pass.code.text().size() > kLargestSourceBytes)
         throw SourceError(where, "with its includes, the source passes the limit of 2 MiB here");
     }
-    if (lines.empty()) pass.code.append("\n", {name_of(file)});
+    if (lines.empty()) pass.code.append("\n", where);
     open_.pop_back();
   }
 
@@ -148,7 +156,8 @@ class FileReader {
     try {
       binding = to_lower(value) == "none" ? std::nullopt : std::optional(parse_binding(value, where));
     } catch (const SourceError& error) {  // it may be a comment for people
-      document_.warn(fmt::format("{}. The comment binds nothing", error.what()));
+      if (document_.warnings.size() < kMostCommentWarnings)
+        document_.warn(fmt::format("{}. The comment binds nothing", error.what()));
     }
   }
 
@@ -206,6 +215,7 @@ class FileReader {
   std::vector<fs::path> open_;
   std::set<fs::path> included_once_;
   size_t includes_ = 0;
+  size_t read_bytes_ = 0;
 };
 
 }  // namespace
