@@ -14,6 +14,7 @@ namespace hatviz::compute {
 namespace {
 
 constexpr size_t kLongestHeader = 4 << 20;  // a sound may have a cover picture first
+constexpr size_t kMostAxes = 64;  // as in NumPy; in Fortran's order, each costs a step for every number
 
 uint64_t bits_at(const char* bytes, size_t length, bool is_big_endian) {
   uint64_t bits = 0;
@@ -99,6 +100,8 @@ ArrayLayout parse_npy_header(std::string_view start, uint64_t file_bytes) {
     layout.shape.push_back(static_cast<size_t>(side));
     bytes *= static_cast<double>(side);
   }
+  if (layout.shape.size() > kMostAxes)
+    throw InputError(fmt::format("it has more than {} dimensions", kMostAxes));
   if (bytes == 0) throw InputError(fmt::format("it is empty: its shape is {}", describe_shape(layout.shape)));
   if (!(bytes <= static_cast<double>(file_bytes - layout.offset))) {
     throw InputError(fmt::format("it is cut short: the shape {} takes {:.0f} bytes, and {} are there",
@@ -178,7 +181,7 @@ void ArrayFile::read(std::span<float> values, bool as_complex) const {
   std::ifstream file(path_, std::ios::binary);
   file.seekg(static_cast<std::streamoff>(offset));
   const size_t piece = std::max<size_t>(1, (1 << 20) / element_bytes);
-  std::string bytes(piece * element_bytes, 0);
+  std::string bytes(std::min(piece, count) * element_bytes, 0);
   for (size_t i = 0; i < count; ++i) {
     if (i % piece == 0 &&
         !file.read(bytes.data(), static_cast<std::streamsize>(std::min(piece, count - i) * element_bytes)))

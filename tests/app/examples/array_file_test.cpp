@@ -64,10 +64,13 @@ TEST_F(ArrayFiles, MixAndPadASound) {
 }
 
 TEST_F(ArrayFiles, NameWhatIsWrong) {
+  std::string ones;
+  for (int i = 0; i < 65; ++i) ones += "1,";
   for (const auto& [bytes, cause] : std::vector<std::pair<std::string, std::string>>{
            {npy_with("'<f4'", "(3,)", raw({1.0F})), "cut short"},
            {npy_with("'<f4'", "(4294967296, 4294967296)", ""), "cut short"},
            {npy_with("'<f4'", "(0, 3)", ""), "empty"},
+           {npy_with("'<f4'", "(" + ones + ")", raw({1.0F}), "True"), "more than 64 dimensions"},
            {npy_with("'|O'", "(1,)", "x"), "not a plain number"},
            {npy_with("[('x', '<f4')]", "(1,)", "xxxx"), "a record"},
            {npy_with("'<f8'", "(1,)", raw({1e300})), "too large for a float"},
