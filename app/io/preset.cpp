@@ -53,24 +53,31 @@ class PresetReader {
   size_t values_ = 0;
 };
 
-/// The library recurses once for each part of a dotted key.
+/// The library recurses once for each part of a dotted key. A key adds to one on an earlier line only through
+/// a list that opens inside a table's braces.
 void require_shallow_keys(std::string_view text) {
-  constexpr size_t kMostDots = 2000;
-  size_t dots = 0;
-  for (const char c : text) {
-    dots = c == '\n' ? 0 : dots + (c == '.' ? 1 : 0);
-    if (dots > kMostDots) throw InputError(fmt::format("a line has more than {} dots", kMostDots));
+  constexpr ptrdiff_t kMostDots = 2000;
+  ptrdiff_t open = 0;
+  for (const std::string_view line : lines_of(text)) {
+    const ptrdiff_t dots = std::count(line.begin(), line.end(), '.');
+    if (open + dots > kMostDots)
+      throw InputError(fmt::format("a line, or a nest of them, has more than {} dots", kMostDots));
+    const std::string_view code = trim(line.substr(0, line.rfind('[') + 1));
+    if (code.find('{') != std::string_view::npos) open += std::count(code.begin(), code.end(), '.');
   }
 }
 
-/// A line of a shader that is too long for the reader above is folded, which TOML undoes.
+/// A line of a shader that the check above would count against it is folded, which TOML undoes.
 std::string toml_string(const std::string& text) {
   const bool has_lines = text.find('\n') != std::string::npos;
   std::string quoted = has_lines ? "\"\"\"\n" : "\"";
   size_t dots = 0;
+  bool has_brace = false;
   for (const char c : text) {
     dots = c == '\n' ? 0 : dots + (c == '.' ? 1 : 0);
     if (has_lines && c == '.' && dots % 1000 == 0) quoted += "\\\n";
+    if (has_lines && c == '[' && dots > 0 && has_brace) quoted += "\\\n";
+    has_brace = c == '{' || (has_brace && c != '\n' && (c != '[' || dots == 0));
     if (c == '"' || c == '\\') quoted += '\\';
     const bool is_control = (static_cast<unsigned char>(c) < ' ' && c != '\n' && c != '\t') || c == 0x7F;
     quoted += is_control ? fmt::format("\\u{:04X}", static_cast<int>(c)) : std::string(1, c);

@@ -51,7 +51,8 @@ TEST(Presets, HoldEveryExampleAndAnyText) {
     EXPECT_EQ(parse_view(to_preset(view)).params, view.params) << example->name;
   }
   std::mt19937 random(5);
-  const Strings pieces{"\"", "\\", "\n", "'''", " ", "\t", "\x01", "é", "#", "a", std::string(2500, '.')};
+  const Strings pieces{"\"",   "\\", "\n", "'''", " ", "\t",
+                       "\x01", "é",  "#",  "{",   "[", std::string(2500, '.')};
   for (int trial = 0; trial < 100; ++trial) {
     SavedView view{examples().front(), Params(examples().front()->parameters)};
     view.title = "\n";
