@@ -116,6 +116,7 @@ if(HATVIZ_NVCC)
   set(HATVIZ_NVCC_COMMAND "${HATVIZ_NVCC}" -ccbin "${HATVIZ_NVCC_HOST}" -std=c++17 -O3 -lineinfo
       -Wno-deprecated-gpu-targets -Xptxas=--warn-on-spills,--warn-on-local-memory-usage
       -gencode=arch=compute_${HATVIZ_CUDA_FIRST_ARCHITECTURE},code=compute_${HATVIZ_CUDA_FIRST_ARCHITECTURE})
+  list(TRANSFORM architectures REPLACE "^90$" 90a)  # with the instructions that only Hopper has
   foreach(architecture IN LISTS architectures)
     list(APPEND HATVIZ_NVCC_COMMAND -gencode=arch=compute_${architecture},code=sm_${architecture})
   endforeach()

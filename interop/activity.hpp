@@ -13,6 +13,7 @@ namespace hatviz {
 struct Geometry {
   Dim3 grid;
   Dim3 block;
+  unsigned shared_bytes = 0;  ///< for each block, beyond its arrays of fixed size. Only on cuda and emu
 };
 
 /// What a kernel occupies, as far as its driver tells.

@@ -82,7 +82,7 @@ void Device::launch_packed(const Kernel& kernel, const Geometry& geometry,
   announce(kernel.entry->name, geometry);
   if (auto& [entry, occupied] = footprints_[kernel.entry->name];
       std::exchange(entry, kernel.entry) != kernel.entry)
-    occupied = footprint(kernel, geometry.block);
+    occupied = footprint(kernel, geometry);
   enqueue(kernel, geometry, values);
 }
 

@@ -32,6 +32,7 @@ struct DeviceInfo {
   bool is_host = false;  ///< its memory is the process's own, and it takes run_tasks()
   bool emulated = false;
   bool has_fp64 = true;
+  bool has_warpgroups = false;  ///< Hopper's instructions, and kernels that were built with them
   bool shares_gl_buffers = false;
   /// Cautious estimates, used only to size launches.
   double float_fma_per_s = 1e9;
@@ -146,7 +147,7 @@ class Device : public std::enable_shared_from_this<Device> {
   virtual void load(const Module& module) = 0;
   /// `arguments` points at each argument's value, as for cuLaunchKernel.
   virtual void enqueue(const Kernel& kernel, const Geometry& geometry, std::span<void*> arguments) = 0;
-  virtual Footprint footprint(const Kernel& /*kernel*/, Dim3 /*block*/) { return {}; }
+  virtual Footprint footprint(const Kernel& /*kernel*/, const Geometry& /*geometry*/) { return {}; }
   virtual void parallel_for(size_t count, const std::function<void(size_t)>& task);
   virtual void copy_to_device(DeviceSpan to, std::span<const std::byte> from) = 0;
   virtual void copy_to_host(DeviceSpan from, std::span<std::byte> to) = 0;

@@ -22,7 +22,7 @@ using Knobs = std::map<std::string, unsigned, std::less<>>;
 struct KernelVariant {
   /// Host code is tuned for the cpu back end and runs nowhere else; barriers run everywhere else. The last
   /// three are for what is compiled at run time: by OpenGL, by OpenCL or NVRTC, and by NVRTC alone.
-  enum class Needs { nothing, host, barriers, tensor_cores, rasteriser, compiler, nvrtc };
+  enum class Needs { nothing, host, barriers, tensor_cores, warpgroups, rasteriser, compiler, nvrtc };
   /// Only a full one is ever chosen without being named.
   enum class Grade { full, half, wrong };
 
@@ -50,6 +50,8 @@ struct KernelVariant {
       case Needs::tensor_cores:
         return unless(device.backend == "cuda" || device.backend == "emu",
                       "it needs tensor cores, which cuda and emu have");
+      case Needs::warpgroups:
+        return unless(device.has_warpgroups, "it needs a Hopper GPU and a build for it, or emu");
       case Needs::rasteriser:
         return "it is a fragment shader, for the gl back end";
       case Needs::compiler:

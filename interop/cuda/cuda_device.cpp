@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 #include <cstring>
 #include <deque>
@@ -22,6 +23,11 @@ namespace {
 
 constexpr size_t kStageBytes = 2 << 20;
 constexpr size_t kMostPendingLaunches = 256;
+
+bool has_cubin_for(int architecture) {
+  return std::ranges::any_of(emu::list_images(modules::cuda_trial().fatbin),
+                             [&](const auto& image) { return !image.is_ptx && image.fits(architecture); });
+}
 
 DeviceInfo describe(const Driver& driver, int ordinal) {
   CUdevice device = 0;
@@ -56,6 +62,7 @@ DeviceInfo describe(const Driver& driver, int ordinal) {
       .memory_bytes = memory_bytes,
       .is_gpu = !driver.emulated,
       .emulated = driver.emulated,
+      .has_warpgroups = driver.emulated || (major == 9 && has_cubin_for(90)),
       .shares_gl_buffers = true,
       .float_fma_per_s = float_rate,
       .double_fma_per_s = float_rate / double_cost,
@@ -116,9 +123,7 @@ class CudaDevice final : public Device {
   std::vector<std::string> remarks() const override {
     const Driver& driver = context_.enter();
     std::vector<std::string> said;
-    const std::vector<emu::FatbinImage> images = emu::list_images(modules::cuda_trial().fatbin);
-    if (std::none_of(images.begin(), images.end(),
-                     [&](const auto& image) { return !image.is_ptx && image.fits(architecture()); }))
+    if (!has_cubin_for(architecture()))
       said.emplace_back(
           "no cubin fits it, so the driver compiles PTX at the first start. To avoid that, build here, with "
           "a toolkit that knows it");
@@ -165,9 +170,18 @@ class CudaDevice final : public Device {
                                              : functions_.at(kernel.entry);
   }
 
-  Footprint footprint(const Kernel& kernel, Dim3 block) override {
+  // A launch gets more than 48 KB only if its kernel has been allowed that.
+  void allow_shared_memory(const Kernel& kernel, unsigned bytes) const {
+    if (bytes == 0) return;
     const Driver& driver = context_.enter();
-    const auto threads = static_cast<int>(block.volume());
+    driver.call(driver.FuncSetAttribute, function_of(kernel), CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                static_cast<int>(bytes));
+  }
+
+  Footprint footprint(const Kernel& kernel, const Geometry& geometry) override {
+    allow_shared_memory(kernel, geometry.shared_bytes);
+    const Driver& driver = context_.enter();
+    const auto threads = static_cast<int>(geometry.block.volume());
     int registers = 0;
     int shared_bytes = 0;
     int blocks = 0;
@@ -175,10 +189,10 @@ class CudaDevice final : public Device {
             CUDA_SUCCESS ||
         driver.FuncGetAttribute(&shared_bytes, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, function_of(kernel)) !=
             CUDA_SUCCESS ||
-        driver.OccupancyMaxActiveBlocksPerMultiprocessor(&blocks, function_of(kernel), threads, size_t{0}) !=
-            CUDA_SUCCESS)
+        driver.OccupancyMaxActiveBlocksPerMultiprocessor(&blocks, function_of(kernel), threads,
+                                                         size_t{geometry.shared_bytes}) != CUDA_SUCCESS)
       return {};
-    return {registers, shared_bytes,
+    return {registers, shared_bytes + geometry.shared_bytes,
             1.0 * blocks * divide_up(threads, 32) * 32 /
                 attribute(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR)};
   }
@@ -214,10 +228,11 @@ class CudaDevice final : public Device {
     timed.name = kernel.entry->name;
     timed.geometry = geometry;
     const Range range(driver, timed.name);
-    const auto& [grid, block] = geometry;
+    const auto& [grid, block, shared_bytes] = geometry;
+    allow_shared_memory(kernel, shared_bytes);
     driver.call(driver.EventRecord, timed.start.get(), stream_.get());
     driver.call(driver.LaunchKernel, function_of(kernel), grid.x, grid.y, grid.z, block.x, block.y, block.z,
-                0U, stream_.get(), arguments.data(), nullptr);
+                shared_bytes, stream_.get(), arguments.data(), nullptr);
     driver.call(driver.EventRecord, timed.stop.get(), stream_.get());
     pending_.push_back(std::move(timed));
     spare_.pop_back();

@@ -30,7 +30,7 @@ constexpr int kAbiVersion = 12000;
   X(ModuleLoadData, 2000) X(ModuleUnload, 2000) X(ModuleGetFunction, 2000) X(LaunchKernel, 4000) \
   X(StreamCreate, 2000) X(StreamDestroy, 4000) X(StreamSynchronize, 2000) X(StreamWaitEvent, 3020) \
   X(EventCreate, 2000) X(EventDestroy, 4000) X(EventRecord, 2000) X(EventQuery, 2000) X(EventSynchronize, 2000) \
-  X(EventElapsedTime, 2000) X(FuncGetAttribute, 2020) X(OccupancyMaxActiveBlocksPerMultiprocessor, 6050)
+  X(EventElapsedTime, 2000) X(FuncGetAttribute, 2020) X(FuncSetAttribute, 9000) X(OccupancyMaxActiveBlocksPerMultiprocessor, 6050)
 // A compute-only driver may lack these.
 #define HATVIZ_CUDA_GL_FUNCTIONS(X) \
   X(GLGetDevices, 6050) X(GraphicsGLRegisterBuffer, 3000) X(GraphicsUnregisterResource, 3000) \

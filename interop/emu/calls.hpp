@@ -30,6 +30,7 @@ void MemcpyDtoHAsync(Call& call, void* to, CUdeviceptr from, size_t bytes, CUstr
 void ModuleLoadData(Call& call, CUmodule* module, const void* image);
 void ModuleUnload(Call& call, CUmodule module);
 void ModuleGetFunction(Call& call, CUfunction* function, CUmodule module, const char* name);
+void FuncSetAttribute(Call& call, CUfunction function, CUfunction_attribute attribute, int value);
 void FuncGetAttribute(Call& call, int* value, CUfunction_attribute attribute, CUfunction function);
 void OccupancyMaxActiveBlocksPerMultiprocessor(Call& call, int* blocks, CUfunction function,
                                                int block_threads, size_t shared_bytes);

@@ -62,6 +62,14 @@ void ModuleGetFunction(Call& call, CUfunction* function, CUmodule module, const 
   *function = call->functions.add({Kernel(source, name), module});
 }
 
+void FuncSetAttribute(Call& call, CUfunction function, CUfunction_attribute attribute, int value) {
+  require(attribute == CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, CUDA_ERROR_NOT_SUPPORTED,
+          "only the limit on shared memory is emulated");
+  require(value >= 0 && value <= 227 << 10, CUDA_ERROR_INVALID_VALUE,
+          "a block has at most 227 KB of shared memory");
+  call->functions.at(function).most_shared_bytes = static_cast<unsigned>(value);
+}
+
 // Host code has no registers to count, and a module's kernels share one section for their shared memory.
 void FuncGetAttribute(Call& call, int* /*value*/, CUfunction_attribute /*attribute*/, CUfunction function) {
   call->functions.at(function);
@@ -85,8 +93,12 @@ void LaunchKernel(Call& call, CUfunction function, unsigned grid_x, unsigned gri
           CUDA_ERROR_INVALID_VALUE, "a block has 1 to 1024 threads");
   require(geometry.grid.volume() > 0 && grid_x < 1U << 31 && grid_y <= 65535 && grid_z <= 65535,
           CUDA_ERROR_INVALID_VALUE, "the grid is empty or too large");
-  require(shared_bytes == 0 && extra == nullptr, CUDA_ERROR_NOT_SUPPORTED,
-          "dynamic shared memory and packed arguments are not emulated");
+  require(extra == nullptr, CUDA_ERROR_NOT_SUPPORTED, "packed arguments are not emulated");
+  require(shared_bytes <= found.most_shared_bytes, CUDA_ERROR_INVALID_VALUE,
+          "the kernel has not been allowed that much shared memory");
+  // On the host even the launch's shared memory is an array of fixed size.
+  require(shared_bytes == 0 || shared_bytes >= found.kernel.module->host_shared_memory.size(),
+          CUDA_ERROR_ILLEGAL_ADDRESS, "the kernel uses more shared memory than its launch asks for");
 
   BoundArguments bound = bind(call, *found.kernel.entry, arguments);
   const std::vector<Call::Access> accesses = bound.accesses;

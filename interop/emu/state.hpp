@@ -92,6 +92,7 @@ struct ModuleState {
 struct FunctionState {
   Kernel kernel;
   CUmodule module;
+  unsigned most_shared_bytes = 48 << 10;  ///< that a launch may ask for
 };
 
 struct Registered {

@@ -149,7 +149,7 @@ class OpenClDevice final : public Device {
                                              : functions_.at(kernel.entry).get();
   }
 
-  Footprint footprint(const Kernel& kernel, Dim3 /*block*/) override {
+  Footprint footprint(const Kernel& kernel, const Geometry& /*geometry*/) override {
     cl_ulong bytes = 0;
     const cl_int code = api().clGetKernelWorkGroupInfo(function_of(kernel), device_, CL_KERNEL_LOCAL_MEM_SIZE,
                                                        sizeof bytes, &bytes, nullptr);

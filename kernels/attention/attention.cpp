@@ -7,6 +7,7 @@
 #include "modules/attention_naive.hpp"
 #include "modules/attention_tensor.hpp"
 #include "modules/attention_tiled.hpp"
+#include "modules/attention_warpgroup.hpp"
 
 namespace hatviz::attention {
 namespace {
@@ -18,6 +19,7 @@ constexpr std::array kVariants{
     KernelVariant{"naive", "scores, softmax and product in turn, with N x N memory", Needs::nothing, "attention/naive.cu", "attention_scores"},
     KernelVariant{"tiled", "online softmax over tiles in shared memory, with no N x N memory", Needs::barriers, "attention/tiled.cu", "attention_tiled"},
     KernelVariant{"tensor", "the same on tensor cores, from FP16", Needs::tensor_cores, "attention/tensor.cu", "attention_tensor", KernelVariant::Grade::half},
+    KernelVariant{"warpgroup", "Hopper's tensor cores, with the scores in registers", Needs::warpgroups, "attention/warpgroup.cu", "attention_warpgroup", KernelVariant::Grade::half},
     KernelVariant{"simd", "online softmax in the cache, with a query in each vector lane", Needs::host, "attention/attention_simd.cpp", "attend_queries"},
 };
 // clang-format on
@@ -53,7 +55,9 @@ float Shape::scale() const {
 void attend(compute::Schedule& schedule, const KernelVariant& variant, Shape shape, Operands operands) {
   if (variant.is_host_code()) return attend_simd(schedule, shape, operands);
   if (variant.name == "naive") return attend_naively(schedule, shape, operands);
-  const Dim3 tiles{divide_up(shape.d, ATTENTION_TILE), divide_up(shape.n, ATTENTION_TILE)};
+  const bool in_warpgroups = variant.needs == Needs::warpgroups;
+  const unsigned queries = in_warpgroups ? 2 * ATTENTION_TILE : ATTENTION_TILE;
+  const Dim3 tiles{divide_up(shape.d, ATTENTION_TILE), divide_up(shape.n, queries)};
   const Dim3 grid{tiles.x, tiles.y * shape.heads};
   const double cost = 3 * shape.fmas() * tiles.x;
   if (variant.name == "tiled") {
@@ -62,10 +66,14 @@ void attend(compute::Schedule& schedule, const KernelVariant& variant, Shape sha
   }
   const auto narrowed = [&](const DeviceSpan& matrices) -> const DeviceSpan& {
     return schedule.narrowed(matrices, shape.heads, {shape.d, shape.n},
-                             {tiles.x * ATTENTION_TILE, tiles.y * ATTENTION_TILE});
+                             {tiles.x * ATTENTION_TILE, tiles.y * queries});
   };
-  schedule.add({modules::attention_tensor(), variant.function, {grid, {32, 4}}, cost}, operands.o,
-               narrowed(operands.q), narrowed(operands.k), narrowed(operands.v), for_kernels(shape));
+  const Geometry geometry = in_warpgroups ? Geometry{grid, {128, 2}, ATTENTION_STAGES * ATTENTION_STAGE_BYTES}
+                                          : Geometry{grid, {32, 4}};
+  schedule.add({in_warpgroups ? modules::attention_warpgroup() : modules::attention_tensor(),
+                variant.function, geometry, cost},
+               operands.o, narrowed(operands.q), narrowed(operands.k), narrowed(operands.v),
+               for_kernels(shape));
 }
 
 void softmax_rows(Device& device, const DeviceSpan& scores, unsigned n) {

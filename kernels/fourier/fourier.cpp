@@ -7,6 +7,7 @@
 #include "kernels/fourier/layout.h"
 #include "modules/fourier_dft.hpp"
 #include "modules/fourier_fft.hpp"
+#include "modules/fourier_radix16.hpp"
 #include "modules/fourier_shared.hpp"
 #include "modules/fourier_spectrogram.hpp"
 
@@ -31,6 +32,7 @@ constexpr std::array kFftVariants{
     KernelVariant{"radix2", "Stockham passes of radix 2, through global memory", Needs::nothing, "fourier/fft.cu", "fft_radix2"},
     KernelVariant{"radix8", "eight points in registers, and a third of the passes", Needs::nothing, "fourier/fft.cu", "fft_radix8"},
     KernelVariant{"shared", "radix 8 in shared memory, 4096 points to a block", Needs::barriers, "fourier/fft_shared.cu", "fft_shared"},
+    KernelVariant{"radix16", "16 points in each thread's registers, and shared memory only to exchange them", Needs::barriers, "fourier/fft_radix16.cu", "fft_radix16"},
     KernelVariant{"simd", "radix 8 in the cache, with real and imaginary parts in separate vectors", Needs::host, "fourier/fourier_simd.cpp", "later_pass"},
 };
 // clang-format on
@@ -48,13 +50,17 @@ const DeviceSpan& roots_of_unity(compute::Schedule& schedule, unsigned n) {
   });
 }
 
+unsigned shortest_for(const KernelVariant& variant) {
+  if (variant.is_host_code()) return kShortestSimd;
+  return variant.name == "radix16" ? 32 : 2;
+}
+
 /// Transforms of one power-of-two length, which share their table and their spare buffer.
 class Passes {
  public:
   Passes(compute::Schedule& schedule, const KernelVariant& variant, Shape largest)
       : schedule_(schedule),
-        variant_(largest.n == 1 || (variant.is_host_code() && largest.n < kShortestSimd) ? kFftVariants[1]
-                                                                                         : variant),
+        variant_(largest.n < shortest_for(variant) ? kFftVariants[1] : variant),
         n_(largest.n),
         log_n_(std::countr_zero(n_)),
         roots_(variant_.is_host_code() ? simd_roots(schedule, n_) : roots_of_unity(schedule, n_)),
@@ -70,8 +76,8 @@ class Passes {
           is_shared() ? divide_up(log_n_ - done, left) : std::min(widest(), log_n_ - done);
       const size_t threads =
           is_shared() ? divide_up<size_t>(points, 1 << FFT_LOG_BLOCK) * 256 : points >> log_radix;
-      schedule_.add({is_shared() ? modules::fourier_shared() : modules::fourier_fft(), variant_.function,
-                     compute::line_of(threads), 8.0 * (log_radix + 1) * static_cast<double>(points)},
+      schedule_.add({module(), variant_.function, compute::line_of(threads),
+                     8.0 * (log_radix + 1) * static_cast<double>(points)},
                     to, *from, roots_, FftPass{log_n_, log_radix, done, batch});
       done += log_radix;
       from = &to;
@@ -79,7 +85,11 @@ class Passes {
   }
 
  private:
-  bool is_shared() const { return variant_.name == "shared"; }
+  bool is_shared() const { return variant_.needs == Needs::barriers; }
+  const Module& module() const {
+    if (!is_shared()) return modules::fourier_fft();
+    return variant_.name == "shared" ? modules::fourier_shared() : modules::fourier_radix16();
+  }
   unsigned widest() const {
     if (is_shared()) return log_n_ <= FFT_LOG_BLOCK ? FFT_LOG_BLOCK : kWidestOuterPass;
     return variant_.name == "radix2" ? 1 : 3;

@@ -2,8 +2,11 @@
 #ifndef HATVIZ_MATMUL_LAYOUT_H
 #define HATVIZ_MATMUL_LAYOUT_H
 
-/// C [m, n] = A [m, k] · B [k, n], all row by row. FP16 copies of A and B are padded with zeros: m and n to
-/// multiples of 128, and k to one of 32.
+#define MATMUL_STAGES 4  // of the warpgroup kernel
+#define MATMUL_STAGE_BYTES (6 * 8192)
+
+/// C [m, n] = A [m, k] · B [k, n], all row by row. FP16 copies of A and B are padded with zeros: m to a
+/// multiple of 128, n to one of 256, and k to one of 64.
 struct MatmulShape {
   unsigned m;
   unsigned n;

@@ -6,6 +6,7 @@
 #include "modules/matmul_tiled.hpp"
 #include "modules/matmul_tunable.hpp"
 #include "modules/matmul_warp_tiled.hpp"
+#include "modules/matmul_warpgroup.hpp"
 
 namespace hatviz::matmul {
 namespace {
@@ -34,6 +35,7 @@ constexpr std::array kVariants{
     KernelVariant{"TUNABLE", "register tiling with the sizes that 'hatviz tune' finds", Needs::barriers, "matmul/tunable.cu", "matmul_tunable", Grade::full, kKnobs},
     KernelVariant{"WARPTILING", "double buffering, and a compact tile for each warp", Needs::barriers, "matmul/warp_tiled.cu", "matmul_warps"},
     KernelVariant{"TENSOR", "tensor cores through WMMA, from FP16", Needs::tensor_cores, "matmul/tensor.cu", "matmul_tensor", Grade::half},
+    KernelVariant{"WARPGROUP", "Hopper's tensor cores, which read shared memory while copies fill it", Needs::warpgroups, "matmul/warpgroup.cu", "matmul_warpgroup", Grade::half},
     KernelVariant{"SIMD", "packed panels and a microkernel that fills the vector registers", Needs::host, "matmul/packed_simd.cpp", "multiply_block"},
     KernelVariant{"BROKEN", "wrong on purpose: it leaves a term out", Needs::nothing, "matmul/plain.cu", "matmul_broken", Grade::wrong},
 };
@@ -52,7 +54,16 @@ const Module& module_of(const KernelVariant& variant) {
   if (variant.file == "matmul/tunable.cu") return modules::matmul_tunable();
   if (variant.file == "matmul/tiled.cu") return modules::matmul_tiled();
   if (variant.file == "matmul/warp_tiled.cu") return modules::matmul_warp_tiled();
+  if (variant.needs == Needs::warpgroups) return modules::matmul_warpgroup();
   return variant.file == "matmul/tensor.cu" ? modules::matmul_tensor() : modules::matmul_plain();
+}
+
+Geometry geometry_of(const compute::Schedule& schedule, const KernelVariant& variant, Shape shape) {
+  if (variant.name.starts_with("1D")) return compute::line_of(shape.m, kRowsInBlock);
+  const Size tile = tile_of(schedule, variant, shape);
+  const Dim3 grid{divide_up<unsigned>(shape.n, tile.width), divide_up<unsigned>(shape.m, tile.height)};
+  if (variant.needs == Needs::warpgroups) return {grid, {128, 2}, MATMUL_STAGES * MATMUL_STAGE_BYTES};
+  return {grid, {schedule.knob(kKnobs[2]), schedule.knob(kKnobs[3])}};
 }
 
 }  // namespace
@@ -67,6 +78,7 @@ Size tile_of(const compute::Schedule& schedule, const KernelVariant& variant, Sh
   if (variant.name == "SIMD") return packed_tile(shape, schedule.device().info().units);
   if (variant.name == "MT") return {static_cast<int>(shape.n), 1};
   if (variant.name.starts_with("1D")) return {static_cast<int>(shape.n), kRowsInBlock};
+  if (variant.needs == Needs::warpgroups) return {256, 128};
   if (variant.function.starts_with("matmul_registers")) return {64, 64};
   return variant.needs == Needs::nothing || variant.name == "2DTILING" ? Size{16, 16} : Size{128, 128};
 }
@@ -80,15 +92,10 @@ void multiply(compute::Schedule& schedule, const KernelVariant& variant, Shape s
       multiply_row(shape, a.host_pointer<float>(), b.host_pointer<float>(), c.host_pointer<float>(), row);
     });
   }
-  const Size tile = tile_of(schedule, variant, shape);
-  const Geometry geometry =
-      variant.name.starts_with("1D")
-          ? compute::line_of(shape.m, kRowsInBlock)
-          : Geometry{{divide_up<unsigned>(shape.n, tile.width), divide_up<unsigned>(shape.m, tile.height)},
-                     {schedule.knob(kKnobs[2]), schedule.knob(kKnobs[3])}};
-  const MatmulShape sizes{shape.m, shape.n, shape.k, divide_up(shape.n, 128U) * 128,
-                          divide_up(shape.k, 32U) * 32};
-  const compute::Schedule::Launch launch{module_of(variant), variant.function, geometry, cost};
+  const MatmulShape sizes{shape.m, shape.n, shape.k, divide_up(shape.n, 256U) * 256,
+                          divide_up(shape.k, 64U) * 64};
+  const compute::Schedule::Launch launch{module_of(variant), variant.function,
+                                         geometry_of(schedule, variant, shape), cost};
   if (variant.grade != Grade::half) return schedule.add(launch, c, a, b, sizes);
   schedule.add(launch, c,
                schedule.narrowed(a, 1, {shape.k, shape.m}, {sizes.padded_k, divide_up(shape.m, 128U) * 128}),

@@ -58,10 +58,13 @@ class Contest {
         Entrant{std::move(name), judged_as, std::move(run), share_of_work * workload.problem().work});
   }
 
-  /// Null if the device cannot run it.
+  /// The fastest that the device runs; null if there is none.
   const Entrant* enter_tensor_kernel() {
-    const KernelVariant& kernel = *example_.find_kernel("tensor");
-    return kernel.runs_on(device.info()) ? &enter_kernel(kernel) : nullptr;
+    for (const char* name : {"warpgroup", "tensor"}) {
+      const KernelVariant& kernel = *example_.find_kernel(name);
+      if (kernel.runs_on(device.info())) return &enter_kernel(kernel);
+    }
+    return nullptr;
   }
 
   /// A peer that cannot be had is reported as skipped.
