@@ -15,7 +15,8 @@ extern "C" const char* __lsan_default_options() {
 }
 extern "C" const char* __asan_default_options() {
   // NVIDIA's driver maps memory in the gap, and Mesa's LLVM replaces the signal stack.
-  return "protect_shadow_gap=0:use_sigaltstack=0";
+  // GCC 12 misjudges where the thread-local data of a loaded driver ends, and the leak check then crashes.
+  return "protect_shadow_gap=0:use_sigaltstack=0:intercept_tls_get_addr=0";
 }
 extern "C" const char* __tsan_default_options() {
   return "halt_on_error=1";
