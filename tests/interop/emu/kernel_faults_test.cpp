@@ -49,6 +49,19 @@ TEST_F(EmuCatches, MisusedTensorCores) {
   EXPECT_THAT([&] { multiply(0, 31); }, fails_with<DeviceLost>("whole warp"));
 }
 
+TEST_F(EmuCatches, TooMuchOrTooLittleSharedMemory) {
+  const auto launch_with = [](unsigned shared_bytes) {
+    emu::reset();
+    const auto device = open_backend("emu");
+    const Buffer<uint32_t> out(*device, 64, "output");
+    device->launch(specimen("rotate_block"), {{1}, {64}, shared_bytes}, out, 1U);
+    return out.download();
+  };
+  EXPECT_EQ(launch_with(227 << 10), rotated(1, true));
+  EXPECT_THAT([&] { launch_with(228 << 10); }, fails_with<BackendError>("at most 227 KB"));
+  EXPECT_THAT([&] { launch_with(4); }, fails_with<BackendError>("more shared memory than"));
+}
+
 TEST_F(EmuCatches, AnOutOfBoundsWrite) {
   for (const auto& [words, shift] :
        {std::pair(64U, 1), std::pair(63U, 1), std::pair(64U, -1), std::pair(64U, 100'000)}) {
