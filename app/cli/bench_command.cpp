@@ -73,7 +73,6 @@ Json to_json(const ExampleInfo& example, const Benchmark& result) {
 }  // namespace
 
 int run_benchmarks(const Options& options) {
-  constexpr int kKernelRounds = 9;
   require_json_writable(options);
   if (!options.html.empty()) require_writable(options.html);
   if (same_file(options.html, options.json)) throw InputError("--html and --json name the same file");
@@ -114,9 +113,8 @@ int run_benchmarks(const Options& options) {
     }
     fmt::print(out, "\nMeasuring {}...\n", example->name);
     std::fflush(out);
-    const Json kernels = request.files.empty()
-                             ? time_kernels(*example, *own, options.iterations.value_or(kKernelRounds))
-                             : Json::array();
+    const Json kernels =
+        request.files.empty() ? time_kernels(*example, *own, options.iterations) : Json::array();
     print_kernels(out, kernels);
     request.device.work = work;
     Benchmark result = example->benchmark(request);

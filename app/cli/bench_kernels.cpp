@@ -1,6 +1,7 @@
 #include "app/cli/bench_kernels.hpp"
 
 #include <cmath>
+#include <utility>
 
 #include "app/cli/report.hpp"
 #include "support/stopwatch.hpp"
@@ -8,8 +9,10 @@
 namespace hatviz {
 namespace {
 
-constexpr double kTurnMs = 100;
-constexpr double kKernelBudgetMs = 2500;
+constexpr double kTurnMs = 25;
+// A neighbour on a shared processor slows it for seconds at a time, so the rounds must outlast that.
+constexpr double kGpuBudgetMs = 5'000;
+constexpr double kCpuBudgetMs = 20'000;
 constexpr size_t kFewestRounds = 3;
 
 struct Competitor {
@@ -28,9 +31,33 @@ double run_once(Device& device, Example& example) {
   return time_on(device, work).ms;
 }
 
+/// Each kernel has an equal share of the time. One that has run ahead of it sits rounds out.
+void take_turns(Device& device, std::vector<Competitor>& field, std::optional<int> rounds) {
+  const DeviceInfo& info = device.info();
+  const double share_ms =
+      (info.is_gpu || info.emulated ? kGpuBudgetMs : kCpuBudgetMs) / static_cast<double>(field.size());
+  const auto take_turn = [&](Competitor& competitor) {
+    const Stopwatch turn;
+    double& best_ms = competitor.rounds_ms.emplace_back(INFINITY);
+    while (std::isinf(best_ms) || turn.elapsed_ms() < kTurnMs)
+      best_ms = std::min(best_ms, run_once(device, *competitor.example));
+    competitor.spent_ms += turn.elapsed_ms();
+  };
+  const auto wants_more = [&](const Competitor& competitor) {
+    const size_t done = competitor.rounds_ms.size();
+    return (!rounds || std::cmp_less(done, *rounds)) &&
+           (done < kFewestRounds || competitor.spent_ms < share_ms);
+  };
+  for (double due_ms = kTurnMs; std::any_of(field.begin(), field.end(), wants_more); due_ms += kTurnMs) {
+    for (Competitor& competitor : field) {
+      if (wants_more(competitor) && competitor.spent_ms < due_ms) take_turn(competitor);
+    }
+  }
+}
+
 }  // namespace
 
-Json time_kernels(const ExampleInfo& example, Device& device, int rounds) {
+Json time_kernels(const ExampleInfo& example, Device& device, std::optional<int> rounds) {
   const DeviceInfo& info = device.info();
   Trial trial = timed_trial(example, info);
   if (!info.has_fp64) std::erase(trial.values, Assignments::value_type("precision", "double"));
@@ -41,15 +68,7 @@ Json time_kernels(const ExampleInfo& example, Device& device, int rounds) {
     runner.configure(trial.scene_of(example), false);
     run_once(device, runner);  // the warm-up
   }
-  for (int round = 0; round < rounds; ++round) {
-    for (Competitor& competitor : field) {
-      if (competitor.spent_ms > kKernelBudgetMs && competitor.rounds_ms.size() >= kFewestRounds) continue;
-      const Stopwatch turn;
-      double& best_ms = competitor.rounds_ms.emplace_back(INFINITY);
-      while (turn.elapsed_ms() < kTurnMs) best_ms = std::min(best_ms, run_once(device, *competitor.example));
-      competitor.spent_ms += turn.elapsed_ms();
-    }
-  }
+  take_turns(device, field, rounds);
   std::vector<std::string> problem;
   if (!example.has_ladder()) problem.push_back(to_text(trial.size));
   for (const auto& [name, text] : trial.values) problem.push_back(std::string(name) + "=" + text);

@@ -7,7 +7,7 @@
 namespace hatviz {
 
 /// The rows of the report's `kernels`.
-Json time_kernels(const ExampleInfo& example, Device& device, int rounds);
+Json time_kernels(const ExampleInfo& example, Device& device, std::optional<int> rounds);
 /// The page for a whole report.
 std::string bench_page(const Json& report);
 /// Adds the times for encoding the example's first picture.

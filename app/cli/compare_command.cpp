@@ -11,12 +11,16 @@
 namespace hatviz {
 namespace {
 
+constexpr size_t kMostKernels = 1000;
+
 struct KernelTime {
+  std::string example;
   std::string name;  ///< with its example and back end
   std::string problem;
   std::string device;
   double best_ms;
-  double noise;  ///< how much slower than the best a typical round was
+  double median_ms;
+  double busy_ms;  ///< the round that a tenth of them were slower than
 };
 
 struct BenchFile {
@@ -46,22 +50,30 @@ double positive(const Json& value, std::string_view key) {
   return number;
 }
 
+double busy_round(const Json& row) {
+  std::vector<double> rounds;
+  for (const Json& round : member_of(row, "rounds_ms")) rounds.push_back(positive(round, "rounds_ms"));
+  if (rounds.empty()) throw InputError("'rounds_ms' is empty");
+  std::sort(rounds.begin(), rounds.end());
+  return rounds[(rounds.size() - 1) * 9 / 10];
+}
+
 /// A file from before `kernels` has only `timings`, which are read as they are, with no spread.
 void read_benchmark(const Json& benchmark, BenchFile& file) {
   const std::string example = text_in(benchmark, "example");
   const Json* kernels = find_member(benchmark, "kernels");
   for (const Json& row : kernels != nullptr ? *kernels : Json::array()) {
-    const double best_ms = positive(member_of(row, "best_ms"), "best_ms");
     file.kernels.push_back(
-        {fmt::format("{} {} on {}", example, text_in(row, "kernel"), text_in(row, "backend")),
-         text_in(row, "problem"), text_in(row, "device"), best_ms,
-         std::max(0.0, positive(member_of(row, "median_ms"), "median_ms") / best_ms - 1)});
+        {example, fmt::format("{} {} on {}", example, text_in(row, "kernel"), text_in(row, "backend")),
+         text_in(row, "problem"), text_in(row, "device"), positive(member_of(row, "best_ms"), "best_ms"),
+         positive(member_of(row, "median_ms"), "median_ms"), busy_round(row)});
   }
   if (kernels != nullptr && !kernels->empty()) return;
   for (const Json& row : member_of(benchmark, "timings")) {
     if (member_of(row, "best_ms").is_null()) continue;
-    file.kernels.push_back({example + " " + text_in(row, "name"), "", text_in(row, "device"),
-                            positive(member_of(row, "best_ms"), "best_ms"), 0});
+    const double ms = positive(member_of(row, "best_ms"), "best_ms");
+    file.kernels.push_back(
+        {example, example + " " + text_in(row, "name"), "", text_in(row, "device"), ms, ms, ms});
   }
 }
 
@@ -75,12 +87,53 @@ BenchFile load_bench_file(const fs::path& path) {
     BenchFile file;
     for (const Json& benchmark : member_of(report, "benchmarks")) read_benchmark(benchmark, file);
     if (file.kernels.empty()) throw InputError("it holds no timings");
+    if (file.kernels.size() > kMostKernels)
+      throw InputError(fmt::format("it holds more than {} timings", kMostKernels));
     if (const Json* peaks = find_member(report, "peaks"))
       file.peak = parse_real(text_in(*peaks, "float_gflops")).value_or(0);
     return file;
   } catch (const InputError& error) {
     throw InputError(fmt::format("cannot read the benchmark '{}': {}", path.string(), error.what()));
   }
+}
+
+using Pair = std::pair<const KernelTime*, const KernelTime*>;
+
+struct Change {
+  double noise;  ///< the share of the change that the machine may have caused
+  bool is_real;  ///< beyond both that and the threshold
+};
+
+/// A machine has calm and busy spells, and the kernels of an example take turns through the same ones. So a
+/// change of a kernel's own shows against the others, in its best round and in its busy ones alike.
+Change judge(Pair kernel, const std::vector<Pair>& all, double peak_change, double threshold) {
+  const KernelTime& old = *kernel.first;
+  const KernelTime& now = *kernel.second;
+  const bool has_risen = now.best_ms > old.best_ms;
+  const auto change = [&](Pair pair, double KernelTime::*time) {
+    return has_risen ? pair.second->*time / pair.first->*time : pair.first->*time / pair.second->*time;
+  };
+  // The FMA loop is the same code in any build, so its change is the machine's.
+  const auto swing = [&](double KernelTime::*time) {
+    return std::max({1.0, old.*time / old.best_ms, now.*time / now.best_ms,
+                     old.device != now.device ? 1
+                     : has_risen              ? peak_change
+                                              : 1 / peak_change});
+  };
+  const double whole = change(kernel, &KernelTime::best_ms);
+  double own = whole;
+  for (const auto time : {&KernelTime::best_ms, &KernelTime::busy_ms}) {
+    std::vector<double> others;
+    for (const Pair& other : all) {
+      if (other != kernel && other.first->example == old.example) others.push_back(change(other, time));
+    }
+    if (others.empty())
+      return {swing(&KernelTime::median_ms) - 1,
+              whole > std::max(1 + threshold, swing(&KernelTime::median_ms))};
+    const double most = swing(&KernelTime::busy_ms);
+    own = std::min(own, change(kernel, time) / std::clamp(spread_of(others).median, 1 / most, most));
+  }
+  return {whole / own - 1, own > 1 + threshold};
 }
 
 std::string markdown_text(std::string_view text) {
@@ -117,6 +170,14 @@ int compare_benchmarks(const Options& options) {
   print_row({"kernel", "old", "new", "change", "noise", "verdict"});
   if (options.is_markdown) fmt::print(out, "|---|--:|--:|--:|--:|---|\n");
 
+  std::vector<Pair> pairs;
+  for (const KernelTime& old : before.kernels) {
+    const KernelTime* now = after.find(old.name);
+    if (now != nullptr && now->problem == old.problem) pairs.emplace_back(&old, now);
+  }
+  const double peak_change = before.peak > 0 && after.peak > 0 ? before.peak / after.peak : 1;
+  const double threshold = options.threshold_percent / 100;
+
   std::set<std::string> warnings;
   Json rows = Json::array();
   int slower = 0;
@@ -129,18 +190,14 @@ int compare_benchmarks(const Options& options) {
                  now == nullptr ? "only in the old" : "another problem"});
       continue;
     }
-    // The FMA loop is the same code in any build, so its change is the machine's. That explains a change in
-    // the same direction.
     const double ratio = now->best_ms / old.best_ms;
-    const double machine =
-        now->device == old.device && before.peak > 0 && after.peak > 0 ? before.peak / after.peak : 1;
-    const double noise = std::max({old.noise, now->noise, (ratio > 1 ? machine : 1 / machine) - 1});
-    const double bar = 1 + std::max(options.threshold_percent / 100, noise);
-    const char* verdict = ratio > bar                                   ? "SLOWER"
-                          : 1 / ratio > bar                             ? "faster"
-                          : ratio > 1 + options.threshold_percent / 100 ? "too noisy to tell"
-                                                                        : "";
-    slower += ratio > bar ? 1 : 0;
+    const auto [noise, is_real] = judge({&old, now}, pairs, peak_change, threshold);
+    const bool is_slower = is_real && ratio > 1;
+    const char* verdict = is_slower               ? "SLOWER"
+                          : is_real               ? "faster"
+                          : ratio > 1 + threshold ? "too noisy to tell"
+                                                  : "";
+    slower += is_slower ? 1 : 0;
     print_row({old.name, format_ms(old.best_ms), format_ms(now->best_ms),
                fmt::format("{:+.1f}%", 100 * (ratio - 1)), fmt::format("{:.0f}%", 100 * noise), verdict});
     rows.push_back({{"name", old.name},
@@ -148,7 +205,7 @@ int compare_benchmarks(const Options& options) {
                     {"new_ms", now->best_ms},
                     {"change", ratio - 1},
                     {"noise", noise},
-                    {"slower", ratio > bar}});
+                    {"slower", is_slower}});
   }
   for (const KernelTime& now : after.kernels) {
     if (before.find(now.name) == nullptr)

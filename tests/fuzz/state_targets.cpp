@@ -16,7 +16,7 @@ using namespace std::string_literals;
 
 constexpr std::string_view kBenchReport = R"({"schema": 1, "peaks": {"float_gflops": 90.5}, "benchmarks": [
   {"example": "fft", "kernels": [{"kernel": "SIMD", "backend": "cpu", "problem": "64", "device": "a|b",
-                                  "best_ms": 1.5, "median_ms": 2}]},
+                                  "best_ms": 1.5, "median_ms": 2, "rounds_ms": [1.5, 2]}]},
   {"example": "mandel", "timings": [{"name": "plain", "device": "c", "best_ms": 3e1}, {"best_ms": null}]}]})";
 
 void read_text(std::string_view bytes) {

@@ -33,6 +33,7 @@ class Proof : public ProgramTest {
                                          {"device", device},
                                          {"problem", "n"},
                                          {"best_ms", best_ms},
+                                         {"rounds_ms", {best_ms, median_ms, median_ms}},
                                          {"median_ms", median_ms}}}}}}}}
                                   .dump());
   }
@@ -70,10 +71,10 @@ TEST_F(Proof, SelftestProvesEveryKernelOnTheEmulator) {
   EXPECT_EQ(json["failed"], 0);
   size_t kernels = 0;
   size_t runnable = 0;
+  const DeviceInfo emulator = open_backend("emu")->info();
   for (const ExampleInfo* example : examples()) {
     kernels += example->kernels.size();
-    for (const KernelVariant& kernel : example->kernels)
-      runnable += kernel.runs_on({.backend = "emu"}) ? 1 : 0;
+    for (const KernelVariant& kernel : example->kernels) runnable += kernel.runs_on(emulator) ? 1 : 0;
   }
   EXPECT_EQ(json["passed"], runnable + 1);
   EXPECT_EQ(json["skipped"], kernels - runnable);
@@ -135,7 +136,7 @@ TEST_F(Proof, BenchWritesAPageAndAFileThatCompareReads) {
   EXPECT_DOUBLE_EQ(json["benchmarks"][1]["kernels"][0]["flops_per_byte"], 1.0 / 12);
   EXPECT_THAT(contents_of(folder / "a.html"),
               AllOf(HasSubstr("<circle"), HasSubstr("radix8"), Not(HasSubstr("http"))));
-  EXPECT_THAT(hatviz("compare a.json a.json").out, HasSubstr("0 of 6 kernels are slower"));
+  EXPECT_THAT(hatviz("compare a.json a.json").out, HasSubstr("0 of 7 kernels are slower"));
   json["hardware"]["device"] = "<script>";
   EXPECT_THAT(bench_page(json), Not(HasSubstr("<script>")));
 }
@@ -153,6 +154,36 @@ TEST_F(Proof, CompareNeedsBothTheThresholdAndTheNoise) {
   EXPECT_THAT(hatviz("compare old.json noisy.json").out, HasSubstr("too noisy to tell"));
   EXPECT_EQ(hatviz("compare slow.json old.json").status, 0);
   EXPECT_THAT(hatviz("compare old.json other.json").err, HasSubstr("the devices differ"));
+}
+
+TEST_F(Proof, CompareTellsASlowerKernelFromABusierMachine) {
+  using Times = std::vector<std::pair<double, double>>;  // the best and the busy round of each kernel
+  const auto write = [&](const char* name, const Times& times) {
+    Json rows;
+    for (const auto& [best, busy] : times) {
+      rows.push_back({{"kernel", std::to_string(rows.size())},
+                      {"backend", "cpu"},
+                      {"device", "A"},
+                      {"problem", "n"},
+                      {"best_ms", best},
+                      {"median_ms", busy},
+                      {"rounds_ms", {best, busy, busy}}});
+    }
+    write_file(folder / name,
+               Json{{"schema", 1}, {"benchmarks", {{{"example", "fft"}, {"kernels", rows}}}}}.dump());
+  };
+  const auto slower = [&](const Times& old, const Times& now) {
+    write("old.json", old);
+    write("new.json", now);
+    return Json::parse(hatviz("compare old.json new.json --json -").out)["slower"].get<int>();
+  };
+  const Times shared{{10, 16}, {20, 32}, {1, 1.6}};
+  EXPECT_EQ(slower(shared, {{13, 20.8}, {20, 32}, {1, 1.6}}), 1);
+  EXPECT_EQ(slower(shared, {{13, 16}, {20, 32}, {1, 1.6}}), 0) << "one kernel missed the calm spell";
+  EXPECT_EQ(slower(shared, {{13, 20.8}, {26, 41.6}, {1.3, 2.08}}), 0) << "the machine was busier throughout";
+  EXPECT_EQ(slower(shared, {{20, 32}, {40, 64}, {2, 3.2}}), 3) << "more than the machine's swing";
+  EXPECT_EQ(slower(shared, {{10, 16}, {10, 16}, {0.5, 0.8}}), 0) << "the others became faster";
+  EXPECT_EQ(slower({{10, 10.1}, {20, 20.2}}, {{13, 13.1}, {26, 26.2}}), 2) << "a calm machine";
 }
 
 TEST_F(Proof, CompareReadsTheFirstFormatAndNamesABadFile) {
