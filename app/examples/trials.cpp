@@ -28,7 +28,7 @@ std::vector<Trial> awkward_trials(const ExampleInfo& example) {
       {"shaders", {{{{"shader", "life"}, {"steps", "2"}}}, {{{"shader", "silk"}, {"steps", "0"}}, {67, 37}}}},
       {"detect", {{{{"min-size", "170"}, {"scale-factor", "1.17"}}}}},
       {"vecadd", {{{{"size", "1"}}}, {{{"size", "18"}, {"block", "8"}}}, {{{"size", "70001"}}}}},
-      {"matmul", {{{{"size", "1"}}}, {{{"size", "8x132x12"}, {"noise", "1"}}}, {{{"size", "131x67x37"}, {"noise", "1"}}}}},
+      {"matmul", {{{{"size", "1"}}}, {{{"size", "130x132x28"}, {"noise", "1"}}}, {{{"size", "131x67x37"}, {"noise", "1"}}}}},
       {"dft", {{{{"size", "1"}}}, {{{"size", "331"}, {"batch", "3"}, {"noise", "1"}}}}},
       {"fft", {{{{"size", "1"}}}, {{{"size", "1009"}, {"noise", "1"}}}, {{{"size", "8192"}, {"batch", "3"}, {"noise", "1"}}}}},
       {"flashattention", {{{{"size", "1"}, {"head-dim", "1"}}}, {{{"size", "33"}, {"gain", "200"}}},

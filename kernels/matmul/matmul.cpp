@@ -5,6 +5,7 @@
 #include "modules/matmul_tensor.hpp"
 #include "modules/matmul_tiled.hpp"
 #include "modules/matmul_tunable.hpp"
+#include "modules/matmul_vectors.hpp"
 #include "modules/matmul_warp_tiled.hpp"
 #include "modules/matmul_warpgroup.hpp"
 
@@ -31,9 +32,9 @@ constexpr std::array kVariants{
     KernelVariant{"2DTILING", "16x16 tiles in shared memory", Needs::barriers, "matmul/tiled.cu", "matmul_tiling"},
     KernelVariant{"2DREGISTERTILING", "4x4 results for each thread, in registers", Needs::barriers, "matmul/tiled.cu", "matmul_registers"},
     KernelVariant{"2DREGISTERTILING_FP16", "the same, from FP16", Needs::barriers, "matmul/tiled.cu", "matmul_registers_half", Grade::half},
-    KernelVariant{"2DREGISTERTILING_V", "8x8 results for each thread, and vector loads", Needs::barriers, "matmul/warp_tiled.cu", "matmul_vectors"},
+    KernelVariant{"2DREGISTERTILING_V", "8x8 results for each thread, and vector loads", Needs::barriers, "matmul/vectors.cu", "matmul_vectors"},
     KernelVariant{"TUNABLE", "register tiling with the sizes that 'hatviz tune' finds", Needs::barriers, "matmul/tunable.cu", "matmul_tunable", Grade::full, kKnobs},
-    KernelVariant{"WARPTILING", "double buffering, and a compact tile for each warp", Needs::barriers, "matmul/warp_tiled.cu", "matmul_warps"},
+    KernelVariant{"WARPTILING", "8x16 results for each thread, a compact tile for each warp, and double buffering", Needs::barriers, "matmul/warp_tiled.cu", "matmul_warps"},
     KernelVariant{"TENSOR", "tensor cores through WMMA, from FP16", Needs::tensor_cores, "matmul/tensor.cu", "matmul_tensor", Grade::half},
     KernelVariant{"WARPGROUP", "Hopper's tensor cores, which read shared memory while copies fill it", Needs::warpgroups, "matmul/warpgroup.cu", "matmul_warpgroup", Grade::half},
     KernelVariant{"SIMD", "packed panels and a microkernel that fills the vector registers", Needs::host, "matmul/packed_simd.cpp", "multiply_block"},
@@ -53,6 +54,7 @@ void multiply_row(Shape shape, const float* a, const float* b, float* c, size_t 
 const Module& module_of(const KernelVariant& variant) {
   if (variant.file == "matmul/tunable.cu") return modules::matmul_tunable();
   if (variant.file == "matmul/tiled.cu") return modules::matmul_tiled();
+  if (variant.file == "matmul/vectors.cu") return modules::matmul_vectors();
   if (variant.file == "matmul/warp_tiled.cu") return modules::matmul_warp_tiled();
   if (variant.needs == Needs::warpgroups) return modules::matmul_warpgroup();
   return variant.file == "matmul/tensor.cu" ? modules::matmul_tensor() : modules::matmul_plain();
@@ -63,6 +65,7 @@ Geometry geometry_of(const compute::Schedule& schedule, const KernelVariant& var
   const Size tile = tile_of(schedule, variant, shape);
   const Dim3 grid{divide_up<unsigned>(shape.n, tile.width), divide_up<unsigned>(shape.m, tile.height)};
   if (variant.needs == Needs::warpgroups) return {grid, {128, 2}, MATMUL_STAGES * MATMUL_STAGE_BYTES};
+  if (variant.name == "WARPTILING") return {grid, {32, 4}};
   return {grid, {schedule.knob(kKnobs[2]), schedule.knob(kKnobs[3])}};
 }
 

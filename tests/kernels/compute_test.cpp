@@ -48,7 +48,7 @@ TEST_P(Ladders, AddVectors) {
 }
 
 TEST_P(Ladders, MultiplyMatrices) {
-  for (const char* size : {"1", "17x3x67", "8x132x12", "3x258x328"})
+  for (const char* size : {"1", "17x3x67", "130x132x28", "3x258x328"})
     expect_right(*device, compute::matmul_info(), compute::matmul_family(), {{"size", size}});
   expect_right(*device, compute::matmul_info(), compute::matmul_family(), {{"size", "129x33x19"}}, 0);
 }
