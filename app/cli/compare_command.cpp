@@ -81,7 +81,7 @@ BenchFile load_bench_file(const fs::path& path) {
   const std::string bytes = read_file(path, 64 << 20);
   try {
     const Json report = parse_json_object(bytes);
-    if (text_in(report, "schema") != "1")
+    if (parse_real(text_in(report, "schema")) != 1.0)
       throw InputError(
           fmt::format("its schema is {}, and this hatviz reads 1. Update hatviz", text_in(report, "schema")));
     BenchFile file;

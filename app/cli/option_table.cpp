@@ -142,7 +142,9 @@ std::span<const CommonOption> common_options() {
       {"architecture", "N", "compile: the compute capability without its point (default: 75)",
        [](Options& o, Text t) { o.architecture = count("architecture", t, 50, 999); }},
       {"trace", "FILE", "Write the launches, transfers and frames as a trace for Chrome or Perfetto",
-       [](Options& o, Text t) { o.trace = file_name("trace", t); }},
+       [](Options& o, Text t) {
+ if (t == "-") throw InputError("--trace writes a file, not the standard output");
+ o.trace = file_name("trace", t); }},
       {"html", "FILE", "bench: write a page with the ladders and the roofline",
        [](Options& o, Text t) { o.html = file_name("html", t); }},
       {"format", "NAME", "compare: text or markdown",

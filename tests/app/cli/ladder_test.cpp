@@ -41,7 +41,7 @@ TEST_F(Terminal, ReportsTheWholeLadder) {
   EXPECT_EQ(all["timing_ms"]["runs"], 100);
   EXPECT_EQ(all["transfers"], Json({{"to_device_bytes", 0}, {"to_host_bytes", 0}}));
   EXPECT_EQ(all["result"]["ladder"].size(), 7U);
-  EXPECT_EQ(all["result"]["skipped"].size(), 7U);
+  EXPECT_EQ(all["result"]["skipped"].size(), 8U);
   const Json alone = report("vecadd --backend cpu --size 18 --block 8 --skip-sequential");
   EXPECT_TRUE(alone["result"]["speedup"].is_null());
   EXPECT_GT(alone["result"]["copy_gb_per_s"], 0);

@@ -235,6 +235,7 @@ using WindowProof = WindowTest;
 TEST_F(WindowProof, ShowsTheRooflineAndTheDoctorsReport) {
   WindowDriver window =
       start({"--backend=cpu", "--resolution=500x900", "--samples=1"}, {{"OCL_ICD_VENDORS", home.path()}});
+  window.wait_until_still();  // each launch adds a row above the roofline
   window.click("Timings");
   window.click("Roofline");
   window.wait_until([](const Json& now) { return now["widgets"].contains("roofline dot"); });
