@@ -1,8 +1,9 @@
+// The matrix product with vector loads.
+#include "kernels/matmul/fours.h"
+
 // C = A · B with vector loads. A block of 256 threads covers 128×128, and a thread 8×8, as four squares 64
 // apart: four 16-byte loads from shared memory feed 64 multiply-adds. The block still stands idle while each
 // pair of tiles arrives.
-#include "kernels/matmul/fours.h"
-
 KERNEL void matmul_vectors(GLOBAL float* __restrict__ c, GLOBAL const float* __restrict__ a,
                            GLOBAL const float* __restrict__ b, struct MatmulShape shape, unsigned first) {
   __shared__ float4 tile_a[DEPTH * PITCH_A];

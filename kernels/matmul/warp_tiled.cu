@@ -1,3 +1,6 @@
+// The matrix product tiled by warps.
+#include "kernels/matmul/fours.h"
+
 // C = A · B at the arithmetic units' pace. A block of four warps covers 128×128, a warp a compact 64×64, and
 // a thread 8×16. Six 16-byte loads from shared memory feed 128 multiply-adds, and in each a warp asks for so
 // few different vectors that they are broadcast in one pass.
@@ -5,8 +8,6 @@
 // Everything is double-buffered. The next tiles are in flight while these are multiplied, and land in a
 // second pair of buffers, which also saves a barrier. Likewise the next operands are on their way to a second
 // set of registers.
-#include "kernels/matmul/fours.h"
-
 KERNEL void matmul_warps(GLOBAL float* __restrict__ c, GLOBAL const float* __restrict__ a,
                          GLOBAL const float* __restrict__ b, struct MatmulShape shape, unsigned first) {
   __shared__ float4 tiles_a[2][DEPTH * PITCH_A];
