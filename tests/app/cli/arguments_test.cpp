@@ -61,6 +61,7 @@ TEST(Arguments, RefuseBadValuesWithTheirRange) {
   EXPECT_THAT(parsing({"--re=-0,75"}), fails_with<InputError>("decimal point"));
   EXPECT_THAT(parsing({"--zoom"}), fails_with<InputError>("needs a value"));
   EXPECT_THAT(parsing({"--output", "--check"}), fails_with<InputError>("--output"));
+  EXPECT_THAT(parsing({"--trace", "-"}), fails_with<InputError>("--trace writes a file"));
 }
 
 TEST(Arguments, RandomWordsParseOrAreRefused) {
