@@ -14,6 +14,8 @@ namespace hatviz::compute::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
+constexpr size_t kFetchedPerStep = 4;
+
 /// Floats at two strides.
 struct Scalars {
   const float* first;
@@ -23,15 +25,18 @@ struct Scalars {
 
 /// Calls take(r, v, sum), with sum = Σ over the steps of scalars[r, step] · vectors[step, v]. A step loads
 /// Rows + Vectors values and does Rows · Vectors multiply-adds, so the arithmetic is the limit, not the
-/// loads.
+/// loads. If `wanted_next` is given, kFetchedPerStep floats from there come into the second cache at each
+/// step.
 template <size_t Rows, size_t Vectors, class Take>
-HWY_INLINE void multiply_tile(Scalars scalars, const float* vectors, size_t steps, const Take& take) {
+HWY_INLINE void multiply_tile(Scalars scalars, const float* vectors, size_t steps, const Take& take,
+                              const float* wanted_next = nullptr) {
   const hn::ScalableTag<float> floats;
   hn::Vec<decltype(floats)> sums[Rows * Vectors];
 #pragma GCC unroll 32
   for (auto& sum : sums) sum = hn::Zero(floats);
 #pragma GCC unroll 4
   for (size_t step = 0; step < steps; ++step) {
+    if (wanted_next != nullptr) __builtin_prefetch(wanted_next + step * kFetchedPerStep, 0, 2);
     hn::Vec<decltype(floats)> loaded[Vectors];
 #pragma GCC unroll 4
     for (size_t v = 0; v < Vectors; ++v)

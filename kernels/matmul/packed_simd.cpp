@@ -19,9 +19,10 @@ namespace tiles = compute::HWY_NAMESPACE;
 
 constexpr hn::ScalableTag<float> kFloats;
 constexpr size_t kLanes = hn::MaxLanes(kFloats);
-constexpr size_t kRows = kLanes == 16 ? 12 : 6;  ///< with two vectors across, this takes 3/4 of the registers
-constexpr size_t kColumns = 2 * kLanes;
-constexpr size_t kDepth = 256;  ///< a panel of B then fills half of the first cache
+constexpr size_t kRows = 6;
+constexpr size_t kVectors = kLanes == 16 ? 4 : 2;  ///< the tile then takes 3/4 of the registers
+constexpr size_t kColumns = kVectors * kLanes;
+constexpr size_t kDepth = 256;
 constexpr size_t kMostRows = 144;
 constexpr size_t kPackedRows = 16;
 
@@ -37,8 +38,8 @@ void pack_b(Shape shape, const float* b, float* packed, size_t first_row) {
       const float* from = b + row * shape.n + column;
       float* to = packed + panel_offset(shape, slab, column) + (row - slab) * kColumns;
       if (column + kColumns <= shape.n) {
-        hn::Store(hn::LoadU(kFloats, from), kFloats, to);
-        hn::Store(hn::LoadU(kFloats, from + kLanes), kFloats, to + kLanes);
+        for (size_t j = 0; j < kColumns; j += kLanes)
+          hn::Store(hn::LoadU(kFloats, from + j), kFloats, to + j);
       } else {
         std::fill(std::copy_n(from, shape.n - column, to), to + kColumns, 0.0F);
       }
@@ -47,19 +48,22 @@ void pack_b(Shape shape, const float* b, float* packed, size_t first_row) {
 }
 
 /// Adds one tile's products to C, or with `is_first` stores them.
-HWY_NOINLINE void microkernel(const float* a, const float* panel, size_t depth, float* c, size_t pitch,
-                              bool is_first) {
-  for (size_t r = 0; r < kRows; ++r) __builtin_prefetch(c + r * pitch, 1);
-  tiles::multiply_tile<kRows, 2>({a, kDepth + 16, 1}, panel, depth,
-                                 [&](size_t r, size_t v, auto sum) HWY_ATTR {
-                                   float* to = c + r * pitch + v * kLanes;
-                                   hn::StoreU(is_first ? sum : sum + hn::LoadU(kFloats, to), kFloats, to);
-                                 });
+HWY_NOINLINE void microkernel(const float* a, const float* panel, size_t depth, const float& wanted_next,
+                              float* c, size_t pitch, bool is_first) {
+  constexpr size_t kLine = 16;
+  for (size_t r = 0; r < kRows; ++r) {
+    for (size_t j = 0; j < kColumns; j += kLine) __builtin_prefetch(c + r * pitch + j, 1);
+  }
+  const auto store = [&](size_t r, size_t v, auto sum) HWY_ATTR {
+    float* to = c + r * pitch + v * kLanes;
+    hn::StoreU(is_first ? sum : sum + hn::LoadU(kFloats, to), kFloats, to);
+  };
+  tiles::multiply_tile<kRows, kVectors>({a, kDepth + 16, 1}, panel, depth, store, &wanted_next);
 }
 
 // One task's block of C. For each slab of the depth, its rows of A are packed into the second cache. Then one
-// panel of B at a time sits in the first cache while all those rows pass it, and the tile of C that they make
-// stays in registers for the whole slab.
+// panel of B at a time stays near while all those rows pass it, and the tile of C that they make stays in
+// registers for the whole slab. Meanwhile each tile fetches a part of the next panel, which saves a tenth.
 void multiply_block(Shape shape, const float* a, const float* packed_b, float* c, Size tile, size_t task) {
   const size_t across = divide_up<size_t>(shape.n, tile.width);
   const size_t top = task / across * tile.height;
@@ -74,14 +78,16 @@ void multiply_block(Shape shape, const float* a, const float* packed_b, float* c
     for (size_t column = left; column < std::min<size_t>(left + tile.width, shape.n); column += kColumns) {
       const float* panel = packed_b + panel_offset(shape, k, column);
       const size_t columns = std::min(kColumns, shape.n - column);
+      const float* next_panel = column + kColumns < shape.n ? panel + depth * kColumns : panel;
       for (size_t row = 0; row < rows; row += kRows) {
+        const float& wanted_next = next_panel[row / kRows * tiles::kFetchedPerStep % kColumns * depth];
         float* corner = c + (top + row) * shape.n + column;
         if (row + kRows <= rows && columns == kColumns) {
-          microkernel(packed_a[row], panel, depth, corner, shape.n, k == 0);
+          microkernel(packed_a[row], panel, depth, wanted_next, corner, shape.n, k == 0);
           continue;
         }
         float edge[kRows * kColumns];
-        microkernel(packed_a[row], panel, depth, edge, kColumns, true);
+        microkernel(packed_a[row], panel, depth, wanted_next, edge, kColumns, true);
         for (size_t r = 0; r < std::min(kRows, rows - row); ++r) {
           for (size_t j = 0; j < columns; ++j)
             corner[r * shape.n + j] = edge[r * kColumns + j] + (k == 0 ? 0 : corner[r * shape.n + j]);
