@@ -9,8 +9,8 @@
 #define PITCH_B 32
 
 /// Four neighbours in a row, with 0 past the edge. One load, unless the rows are not aligned.
-static __device__ float4 load_four(GLOBAL const float* matrix, unsigned rows, unsigned columns, unsigned row,
-                                   unsigned column) {
+static __forceinline__ __device__ float4 load_four(GLOBAL const float* matrix, unsigned rows,
+                                                   unsigned columns, unsigned row, unsigned column) {
   float4 four = {0, 0, 0, 0};
   if (row >= rows || column >= columns) return four;
   matrix += row * columns + column;
@@ -22,8 +22,8 @@ static __device__ float4 load_four(GLOBAL const float* matrix, unsigned rows, un
   return four;
 }
 
-static __device__ void store_four(GLOBAL float* c, struct MatmulShape shape, unsigned row, unsigned column,
-                                  const float* sums) {
+static __forceinline__ __device__ void store_four(GLOBAL float* c, struct MatmulShape shape, unsigned row,
+                                                  unsigned column, const float* sums) {
   if (row >= shape.m || column >= shape.n) return;
   c += row * shape.n + column;
   if (shape.n % 4 == 0) {
@@ -43,8 +43,9 @@ struct Share {
   float4 b;
 };
 
-static __device__ struct Share fetch(GLOBAL const float* a, GLOBAL const float* b, struct MatmulShape shape,
-                                     unsigned top, unsigned id, unsigned k) {
+static __forceinline__ __device__ struct Share fetch(GLOBAL const float* a, GLOBAL const float* b,
+                                                     struct MatmulShape shape, unsigned top, unsigned id,
+                                                     unsigned k) {
   const struct Share share = {load_four(a, shape.m, shape.k, top + id / 2, k + id % 2 * 4),
                               load_four(b, shape.k, shape.n, k + id / 32, blockIdx.x * 128 + id % 32 * 4)};
   return share;
