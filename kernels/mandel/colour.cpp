@@ -15,23 +15,28 @@ MandelShading shading_of(const Field& field, const Look& look) {
   const double light = look.light_degrees * std::numbers::pi / 180;
   const double flatness = kSlopeScale * look.count_unit * spacing / view.picture_size().height;
   const double ink = look.outline * std::numbers::ln2 / spacing / look.count_unit;
-  return {
-      .image_width = static_cast<unsigned>(view.size.width),
-      .field_width = static_cast<unsigned>(field.size().width),
-      .field_rows = static_cast<unsigned>(field.rows_ready),
-      .samples_per_pixel = static_cast<unsigned>(field.sampling.samples_per_pixel),
-      .pixels_per_sample = static_cast<unsigned>(field.sampling.pixels_per_sample),
-      .limit = view.limit,
-      .count_floor = look.count_floor,
-      .power = static_cast<float>(look.power),
-      .count_bias = static_cast<float>(-std::log2(std::log2(view.escape_radius))),
-      .density = static_cast<float>(look.density * kCyclesPerRoot / std::pow(look.count_unit, look.power)),
-      .offset = static_cast<float>(look.offset - std::floor(look.offset)),
-      .light_x = static_cast<float>(look.relief * std::cos(light)),
-      .light_y = static_cast<float>(-look.relief * std::sin(light)),
-      .flatness2 = static_cast<float>(flatness * flatness),
-      .ink = static_cast<float>(ink * ink),
-      .interior = static_cast<float>(kInteriorGrey)};
+  const double density = look.density * kCyclesPerRoot / std::pow(look.count_unit, look.power);
+  const auto turn = [](double cycles) {
+    return static_cast<unsigned>(std::llround(std::ldexp(cycles - std::floor(cycles), 32)));
+  };
+  return {.image_width = static_cast<unsigned>(view.size.width),
+          .field_width = static_cast<unsigned>(field.size().width),
+          .field_rows = static_cast<unsigned>(field.rows_ready),
+          .samples_per_pixel = static_cast<unsigned>(field.sampling.samples_per_pixel),
+          .pixels_per_sample = static_cast<unsigned>(field.sampling.pixels_per_sample),
+          .limit = view.limit,
+          .count_floor = look.count_floor,
+          .power = static_cast<float>(look.power),
+          .count_bias = static_cast<float>(-std::log2(std::log2(view.escape_radius))),
+          .density = static_cast<float>(density),
+          .turn_low = turn(density),
+          .turn_high = turn(65536 * density),
+          .offset = static_cast<float>(look.offset - std::floor(look.offset)),
+          .light_x = static_cast<float>(look.relief * std::cos(light)),
+          .light_y = static_cast<float>(-look.relief * std::sin(light)),
+          .flatness2 = static_cast<float>(flatness * flatness),
+          .ink = static_cast<float>(ink * ink),
+          .interior = static_cast<float>(kInteriorGrey)};
 }
 
 Geometry pixels_of(const MandelShading& shading) {

@@ -29,6 +29,15 @@ static __device__ float raised(float count, float power) {
   return power == 0.5F ? sqrtf(count) : power == 1 ? count : powf(count, power);
 }
 
+/// How far along the palette a smooth count is, in cycles. It is `whole` + `rest`, or else 0.
+static __device__ float cycles_of(struct MandelShading shading, float smooth, unsigned whole, float rest) {
+  if (shading.power == 1 && smooth > 0) {
+    const unsigned turn = (whole >> 16) * shading.turn_high + (whole & 65535U) * shading.turn_low;
+    return (float)(turn >> 8) * (1.0F / 16777216) + rest * shading.density;
+  }
+  return (shading.power == 0 ? logf(smooth + 1) : raised(smooth, shading.power)) * shading.density;
+}
+
 static __device__ struct Rgb shade(GLOBAL const unsigned* counts, GLOBAL const unsigned short* remainders,
                                    GLOBAL const unsigned* palette, struct MandelShading shading, unsigned x,
                                    unsigned y) {
@@ -44,9 +53,9 @@ static __device__ struct Rgb shade(GLOBAL const unsigned* counts, GLOBAL const u
                           y + 1 < shading.field_rows ? here + shading.field_width : here);
   // One-sided differences see a filament that runs through the sample; central ones would cancel.
   const float gradient2 = 0.5F * (left * left + right * right + up * up + down * down);
-  const float smooth = fmaxf((float)(int)(counts[here] - shading.count_floor) +
-                                 (float)remainders[here] * (1.0F / MANDEL_FRACTION_ONE) + shading.count_bias,
-                             0.0F);
+  const unsigned whole = counts[here] - shading.count_floor;
+  const float rest = (float)remainders[here] * (1.0F / MANDEL_FRACTION_ONE) + shading.count_bias;
+  const float smooth = fmaxf((float)(int)whole + rest, 0.0F);
   const float pace = shading.density * (shading.power == 0 ? 1 : shading.power) *
                      raised(smooth + 1, shading.power) / (smooth + 1);
   const float sharp = 1 / (1 + MANDEL_BLUR_RATE * pace * pace * gradient2);
@@ -59,9 +68,7 @@ static __device__ struct Rgb shade(GLOBAL const unsigned* counts, GLOBAL const u
   const float darkest = 0.8F - 0.7F * sharp;
   const float clear = darkest + (1 - darkest) / (1 + shading.ink * gradient2);
 
-  const float cycles =
-      (shading.power == 0 ? logf(smooth + 1) : raised(smooth, shading.power)) * shading.density +
-      shading.offset;
+  const float cycles = cycles_of(shading, smooth, whole, rest) + shading.offset;
   const unsigned entry =
       palette[(int)((cycles - floorf(cycles)) * MANDEL_PALETTE_SIZE) & (MANDEL_PALETTE_SIZE - 1)];
   const float gain = clear * sharp * (diffuse + gloss);

@@ -50,6 +50,15 @@ HWY_INLINE AlongPalette along_palette(Vector smooth, float power) {
   return {hn::Load(kFloats, positions), hn::Load(kFloats, slownesses) * hn::Load(kFloats, slownesses)};
 }
 
+/// The cycles that a linear palette turns over whole counts, less the complete ones.
+HWY_INLINE Vector linear_cycles(hn::Vec<decltype(kInts)> counts, const MandelShading& shading) {
+  const hn::RebindToUnsigned<Floats> words;
+  const auto whole = hn::BitCast(words, counts);
+  const auto turn = hn::ShiftRight<16>(whole) * hn::Set(words, shading.turn_high) +
+                    (whole & hn::Set(words, 65535)) * hn::Set(words, shading.turn_low);
+  return hn::ConvertTo(kFloats, hn::BitCast(kInts, hn::ShiftRight<8>(turn))) * all(0x1p-24F);
+}
+
 /// A row of samples with its ends repeated, so that every sample has neighbours and every vector is whole.
 struct Row {
   std::vector<int32_t> counts;
@@ -148,8 +157,8 @@ class RowPainter {
       const Vector up = rise(0, x + 1);
       const Vector down = rise(2, x + 1);
       const Vector gradient2 = all(0.5F) * (left * left + right * right + up * up + down * down);
-      const Vector smooth =
-          hn::Max(hn::ConvertTo(kFloats, count - floor) + fraction + all(s.count_bias), all(0));
+      const Vector rest = fraction + all(s.count_bias);
+      const Vector smooth = hn::Max(hn::ConvertTo(kFloats, count - floor) + rest, all(0));
       const auto [position, slowness2] = along_palette(smooth, s.power);
       const Vector sharp =
           slowness2 / (slowness2 + all(MANDEL_BLUR_RATE * s.density * s.density) * gradient2);
@@ -162,7 +171,11 @@ class RowPainter {
       const Vector darkest = all(0.8F) - all(0.7F) * sharp;
       const Vector clear = darkest + (all(1) - darkest) / (all(1) + all(s.ink) * gradient2);
 
-      const Vector cycles = position * all(s.density) + all(s.offset);
+      const Vector turned =
+          s.power == 1
+              ? hn::IfThenElseZero(smooth > all(0), linear_cycles(count - floor, s) + rest * all(s.density))
+              : position * all(s.density);
+      const Vector cycles = turned + all(s.offset);
       const auto index = hn::ConvertTo(kInts, (cycles - hn::Floor(cycles)) * all(MANDEL_PALETTE_SIZE));
       const auto entry = hn::GatherIndex(kInts, palette, index & hn::Set(kInts, MANDEL_PALETTE_SIZE - 1));
       const Vector gain = hn::IfThenZeroElse(interior, clear * (diffuse + gloss) * all(1.0F / (1023 * 1023)));

@@ -53,6 +53,10 @@ struct MandelShading {
   float power;           // of the smooth count that moves through the palette; 0 for its logarithm
   float count_bias;      // makes the smooth count independent of the escape radius
   float density;         // palette cycles per unit of that power
+  // With a power of 1, a float is too coarse to place a count of millions in the palette. These are the
+  // cycles for one iteration and for 65536, in units of 2⁻³², so that whole cycles overflow and are dropped.
+  unsigned turn_low;
+  unsigned turn_high;
   float offset;
   float light_x;  // towards the light, times the relief's strength
   float light_y;

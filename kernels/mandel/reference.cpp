@@ -60,7 +60,7 @@ Samples escape_in_precision(const View& view, Sampling sampling, bool fused) {
 #endif
 
 Rgb shade(const View& view, Sampling sampling, const Samples& samples, const Look& look,
-          std::span<const uint32_t> palette, int column, int row) {
+          std::span<const uint32_t> palette, Entry which, int column, int row) {
   const Size size = sampling.field_size(view.size);
   const auto index = [&](int x, int y) {
     return static_cast<size_t>(std::clamp(y, 0, size.height - 1)) * size.width +
@@ -106,9 +106,12 @@ Rgb shade(const View& view, Sampling sampling, const Samples& samples, const Loo
     const auto entry = [&](size_t i) {
       return std::pow((palette[i % palette.size()] >> (10 * c) & 1023) / 1023.0, 2);
     };
-    colour[c] = std::lerp(
-        kInteriorGrey,
-        std::lerp(entry(palette.size() / 2), entry(position), sharp) * (diffuse + gloss) + gloss / 4, clear);
+    const auto [darkest, lightest] =
+        std::minmax({entry(position + palette.size() - 1), entry(position), entry(position + 1)});
+    const double base = which == Entry::own ? entry(position) : which == Entry::darkest ? darkest : lightest;
+    colour[c] =
+        std::lerp(kInteriorGrey,
+                  std::lerp(entry(palette.size() / 2), base, sharp) * (diffuse + gloss) + gloss / 4, clear);
   }
   return colour;
 }
@@ -129,7 +132,7 @@ Samples escape(const View& view, Sampling sampling, bool fused) {
 }
 
 std::vector<uint32_t> colour(const View& view, Sampling sampling, const Samples& samples, const Look& look,
-                             std::span<const uint32_t> palette) {
+                             std::span<const uint32_t> palette, Entry which) {
   const int n = sampling.samples_per_pixel;
   std::vector<uint32_t> pixels;
   pixels.reserve(view.size.area());
@@ -138,7 +141,7 @@ std::vector<uint32_t> colour(const View& view, Sampling sampling, const Samples&
       Rgb mean{};
       for (int k = 0; k < n * n; ++k) {
         const Rgb sample =
-            shade(view, sampling, samples, look, palette, (x * n + k % n) / sampling.pixels_per_sample,
+            shade(view, sampling, samples, look, palette, which, (x * n + k % n) / sampling.pixels_per_sample,
                   (y * n + k / n) / sampling.pixels_per_sample);
         for (size_t c = 0; c < mean.size(); ++c) mean[c] += sample[c] / (n * n);
       }

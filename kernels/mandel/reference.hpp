@@ -22,8 +22,11 @@ Samples escape(const View& view, Sampling sampling, bool fused);
 uint32_t exact_count(const View& view, Point pixel);
 int64_t exact_bits(const View& view);
 
+/// Which palette entry a sample takes: its own, or in each channel an extreme of that and its two neighbours.
+enum class Entry { own, darkest, lightest };
+
 /// RGBA8, computed in double precision.
 std::vector<uint32_t> colour(const View& view, Sampling sampling, const Samples& samples, const Look& look,
-                             std::span<const uint32_t> palette);
+                             std::span<const uint32_t> palette, Entry which = Entry::own);
 
 }  // namespace hatviz::mandel::reference

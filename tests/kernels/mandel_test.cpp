@@ -137,6 +137,47 @@ TEST_P(Conformance, TallyCountsOnlyWorkThatWasDone) {
   }
 }
 
+TEST_P(Conformance, ALinearPaletteKeepsItsPlaceAtAnyCount) {
+  std::mt19937 random(7);
+  mandel::PaletteTable table{};
+  for (uint32_t& entry : table) entry = random() >> 2;
+  Buffer<uint32_t> palette(*device, table.size(), "the palette");
+  palette.upload(table);
+  const mandel::Look look{.density = 0.0137, .offset = 0.3, .power = 1, .count_floor = 9};
+  mandel::Field field{view_at({37, 9}, 0, 1, mandel::kLargestLimit), {2, 1}};
+  field.reserve(*device, field.size().area());
+  field.rows_ready = field.size().height;
+
+  for (const uint32_t lowest : {1U, 65'530U, 30'000'000U, mandel::kLargestLimit - 100}) {
+    mandel::reference::Samples samples;
+    std::vector<uint16_t> remainders;
+    while (remainders.size() < field.size().area()) {
+      samples.counts.push_back(lowest + random() % 30);
+      samples.fractions.push_back(static_cast<float>(remainders.emplace_back(random())) / 65535);
+    }
+    field.counts.upload(samples.counts);
+    field.remainders.upload(remainders);
+    const auto bound = [&](mandel::reference::Entry which) {
+      return mandel::reference::colour(field.view, field.sampling, samples, look, table, which);
+    };
+    const std::vector<uint32_t> darkest = bound(mandel::reference::Entry::darkest);
+    const std::vector<uint32_t> lightest = bound(mandel::reference::Entry::lightest);
+    for (const KernelVariant& variant : mandel::variants()) {
+      if (!variant.runs_on(device->info())) continue;
+      const Buffer<uint32_t> buffer(*device, darkest.size(), "the picture");
+      mandel::colour(*device, variant, field, look, palette, {buffer, field.view.size}, 0, 9);
+      const std::vector<uint32_t> pixels = buffer.download();
+      for (size_t i = 0; i < 4 * pixels.size(); ++i) {
+        const auto level = [&](const std::vector<uint32_t>& picture) {
+          return static_cast<int>(picture[i / 4] >> (i % 4 * 8) & 255);
+        };
+        ASSERT_NEAR(level(pixels), std::clamp(level(pixels), level(darkest), level(lightest)), 1)
+            << variant.name << ", counts from " << lowest << ", pixel " << i / 4;
+      }
+    }
+  }
+}
+
 TEST_P(Conformance, FmaChains) {
   if (!device->info().has_fp64) GTEST_SKIP() << "no double precision";
   Buffer<double> sums(*device, 512, "sums");

@@ -40,32 +40,29 @@ int64_t colour_distance(uint32_t a, uint32_t b) {
   return largest;
 }
 
-/// A float position may round to the next entry, and a custom palette's next entry may be another colour.
-/// Then any level between those of the neighbouring entries is right, and this gives the one nearest to the
-/// picture's.
+/// Each sample's float position may round to the next entry, and a custom palette's next entry may be another
+/// colour. Then any level between those of the neighbouring entries is right, and this gives the one nearest
+/// to the picture's.
 std::vector<uint32_t> expected_picture(const Field& field, const reference::Samples& samples,
                                        const Look& look, const PaletteTable& palette,
                                        std::span<const uint32_t> pixels) {
-  const auto colour_at = [&](double offset) {
-    Look shifted = look;
-    shifted.offset += offset;
-    return reference::colour(field.view, field.sampling, samples, shifted, palette);
+  using reference::Entry;
+  const auto colour_by = [&](Entry which) {
+    return reference::colour(field.view, field.sampling, samples, look, palette, which);
   };
-  std::vector<uint32_t> picture = colour_at(0);
   const auto is_abrupt = [](uint32_t a, uint32_t b) {
     constexpr int kSmoothStep = 4;  // of 1023
     return std::max({count_distance(a & 1023, b & 1023), count_distance(a >> 10 & 1023, b >> 10 & 1023),
                      count_distance(a >> 20, b >> 20)}) > kSmoothStep;
   };
-  if (std::adjacent_find(palette.begin(), palette.end(), is_abrupt) == palette.end()) return picture;
-  const std::vector<uint32_t> before = colour_at(-1.0 / MANDEL_PALETTE_SIZE);
-  const std::vector<uint32_t> after = colour_at(1.0 / MANDEL_PALETTE_SIZE);
+  if (std::adjacent_find(palette.begin(), palette.end(), is_abrupt) == palette.end())
+    return colour_by(Entry::own);
+  std::vector<uint32_t> picture = colour_by(Entry::darkest);
+  const std::vector<uint32_t> lightest = colour_by(Entry::lightest);
   for (size_t i = 0; i < std::min(picture.size(), pixels.size()); ++i) {
     uint32_t nearest = 0;
-    for (const uint32_t mask : {0xFFU, 0xFF00U, 0xFF0000U, 0xFF000000U}) {
-      const auto [low, high] = std::minmax({before[i] & mask, picture[i] & mask, after[i] & mask});
-      nearest |= std::clamp(pixels[i] & mask, low, high);
-    }
+    for (const uint32_t mask : {0xFFU, 0xFF00U, 0xFF0000U, 0xFF000000U})
+      nearest |= std::clamp(pixels[i] & mask, picture[i] & mask, lightest[i] & mask);
     picture[i] = nearest;
   }
   return picture;

@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include <cmath>
 #include <random>
 
@@ -44,6 +46,25 @@ TEST_P(Pictures, OfEveryKernelMatchTheReference) {
       EXPECT_TRUE(check.passed) << kernel.name << ", samples " << samples << ": " << check.detail;
     }
   }
+}
+
+TEST_P(Pictures, TheCheckLetsEachSampleOfAStripedPaletteRoundItsOwnWay) {
+  start();
+  std::mt19937 random(11);
+  std::string colours = "000000";
+  for (int i = 1; i < 4096; ++i) colours += fmt::format(",{:06x}", random() >> 8);
+  Image picture = finish(mandel_scene({160, 90}, {{"palette", "custom"},
+                                                  {"colours", colours},
+                                                  {"samples", "2"},
+                                                  {"density", "300"},
+                                                  {"zoom", "300"},
+                                                  {"re", "0.4"},
+                                                  {"im", "0"},
+                                                  {"max-iter", "50"}}));
+  const CheckResult check = example->check(picture.pixels);
+  EXPECT_TRUE(check.passed) << check.detail;
+  std::reverse(picture.pixels.begin(), picture.pixels.end());
+  EXPECT_FALSE(example->check(picture.pixels).passed);
 }
 
 TEST_P(Pictures, TheCheckNoticesOneWrongPixel) {
