@@ -130,7 +130,8 @@ Opened Location::finish() const {
 }
 
 void refuse_formula(std::string_view name) {
-  throw InputError(fmt::format("its formula is {}, and a location must be of z^2 + c", name));
+  throw InputError(
+      fmt::format("its formula is {}, and a location must be of the Mandelbrot set, z^2 + c", name));
 }
 
 bool is_location_file(const fs::path& path) {
