@@ -1,5 +1,6 @@
 // How a capability takes part in the window. Each has one extension, in a folder of its own, which brings its
-// panels, keys and state. So the rest of the window never asks what kind of example it shows.
+// panels, keys and state. So the rest of the window never asks what kind of example it shows. The gallery,
+// the timeline and export are extensions too.
 #pragma once
 
 #include "app/window/actions.hpp"
@@ -10,6 +11,30 @@
 
 namespace hatviz {
 
+class BackgroundWriter;
+class BookmarkList;
+class FileOpener;
+class KeyframeList;
+struct Treatment;
+
+/// What the window as a whole knows and does.
+class WindowHost {
+ public:
+  /// What is rendered: the session's scene, with what a window adds to it.
+  virtual Scene scene() const = 0;
+  /// That scene, with all that it needs to open elsewhere.
+  virtual SavedView view() const = 0;
+  /// Where the picture lies in the window.
+  virtual Gui::Area picture_area() const = 0;
+  virtual Treatment treatment() const = 0;
+  virtual void perform(Action action) = 0;
+  /// Problems become notices.
+  virtual void open_files(const std::vector<fs::path>& paths) = 0;
+
+ protected:
+  ~WindowHost() = default;
+};
+
 /// The parts of the window that an extension may use. They outlive it.
 struct WindowParts {
   Gui& gui;
@@ -17,20 +42,37 @@ struct WindowParts {
   Engine& engine;
   Notices& notices;
   Recovery& recovery;
+  WindowHost& host;
+  BackgroundWriter& writer;
+  BookmarkList& bookmarks;
+  FileOpener& opener;
+  KeyframeList& keyframes;
   bool& show_panels;
+  std::map<std::string, double>& remembered;  ///< sizes and switches, by name, which last between runs
+  fs::path config;                            ///< empty if nothing may be kept, as in a capture
+  bool is_first_start;
   std::function<void()> wake;  ///< asks for a frame, from any thread
+};
+
+/// Something that the user is waiting for.
+struct Wait {
+  std::string text;
+  std::function<void()> cancel;
+  std::optional<double> fraction{};
 };
 
 /// How the window treats the example on show. The defaults suit one with no capability.
 struct Treatment {
   bool fills_window = true;        ///< or else the picture keeps clear of the panels
-  bool has_films = true;           ///< keyframes, and the Share section
+  bool has_films = true;           ///< keyframes and the timeline
   bool lists_places = true;        ///< among the bookmarks
   bool lists_figures = true;       ///< in the timings panel
   bool can_repeat = true;          ///< a picture can be computed again and again, to time it
   bool takes_plain_keys = false;   ///< and leaves hatviz Esc, the function keys and those with Ctrl
   bool continues_gesture = false;  ///< a change that is under way is undone as one step
   bool waits_for_news = false;     ///< nothing will move until the worker reports
+  bool has_dialog = false;         ///< which has the keyboard, but for Esc and quitting
+  std::vector<Wait> waits{};
   std::string status{};            ///< in place of the progress
   std::string_view key_note{};     ///< above the list of keys
   /// The optional actions that it has, with their descriptions; an empty one means the table's.
@@ -62,6 +104,11 @@ class Extension : protected WindowParts {
   /// `is_free` is false while a text field or a dialog has the keyboard.
   virtual void take_key(const InputEvent& /*event*/, bool /*is_free*/) {}
   virtual void draw_banners(Gui::Area& /*stage*/) {}
+  virtual void draw_dialogs() {}
+  /// A file or a folder has been opened.
+  virtual void note_opened(const fs::path& /*path*/) {}
+  /// Adds to what HATVIZ_PROBE shows.
+  virtual void probe(std::map<std::string, Value>& /*facts*/) const {}
 
   // The rest are called only while it is active.
   virtual void describe(Treatment& /*treatment*/) const {}

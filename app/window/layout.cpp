@@ -65,7 +65,7 @@ void Layout::draw() {
   draw_banners(stage);
   panels::toasts(gui, window_.notices, stage);
   panels::help(gui, *session.example().navigator, extensions.treatment(), show_help);
-  if (const auto path = file_dialog.draw(gui)) window_.open_files({*path});
+  for (const auto& extension : extensions.all()) extension->draw_dialogs();
 }
 
 void Layout::draw_cards(Gui::Area& stage) {
@@ -113,8 +113,6 @@ void Layout::draw_tab(Tab tab) {
   for (Extension* extension : extensions.active()) extension->draw_above_parameters();
   panels::parameters(gui, session, window_.engine.measurement(), extensions);
   for (Extension* extension : extensions.active()) extension->draw_below_parameters();
-  if (extensions.treatment().has_films)
-    panels::share(gui, session, window_.keyframes, window_.notices, [this] { return window_.view(); });
 }
 
 void Layout::draw_banners(Gui::Area& stage) {

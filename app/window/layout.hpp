@@ -1,7 +1,6 @@
 // Where the panels go: two columns of cards in a wide window, one card with tabs in a narrow one.
 #pragma once
 
-#include "app/window/panels/file_dialog.hpp"
 #include "app/window/panels/panels.hpp"
 
 namespace hatviz {
@@ -20,7 +19,6 @@ class Layout {
   bool show_panels = true;
   bool show_preview = true;
   bool show_help = false;
-  FileDialog file_dialog;
 
  private:
   enum class Tab { explore, device, timings };

@@ -28,7 +28,9 @@ void Probe::write(WindowState& window, uint64_t frames_drawn, bool is_minimised)
   if (const auto& measurement = engine.measurement()) {
     for (const Figure& figure : measurement->figures) result[figure.key] = to_json(figure.value);
   }
-  const Json state{{"updates", ++updates_},
+  std::map<std::string, Value> facts;
+  for (const auto& extension : window.extensions.all()) extension->probe(facts);
+  Json state{{"updates", ++updates_},
                    {"frames", frames_drawn},
                    {"pictures", engine.picture(kMainCanvas).count()},
                    {"previews", engine.picture(kPreviewCanvas).count()},
@@ -61,6 +63,7 @@ void Probe::write(WindowState& window, uint64_t frames_drawn, bool is_minimised)
                    {"notices", notices},
                    {"tooltip", window.gui.shown_tooltip()},
                    {"widgets", widgets}};
+  for (const auto& [name, value] : facts) state[name] = to_json(value);
   // Not write_file(): waiting for the disk would change the timing of what is being watched.
   const std::string draft = path_ + ".new";
   std::ofstream(draft) << print_json(state);

@@ -39,7 +39,7 @@ WindowState::WindowState(const WindowRequest& request, const Settings& restored,
       engine(request.job.device, *request.job.example, wake),
       opener(request.job, session, keyframes, notices),
       bookmarks(config, notices),
-      extensions({gui, session, engine, notices, recovery, layout.show_panels, wake}),
+      extensions({gui, session, engine, notices, recovery, *this, writer, bookmarks, opener, keyframes, layout.show_panels, remembered, config, !config.empty() && restored.example.empty(), wake}),
       fixed_scale_(request.job.outputs.ui_scale) {
   layout.show_panels = restored.show_panels;
   layout.show_preview = restored.show_preview;
@@ -123,6 +123,7 @@ void WindowState::open_files(const std::vector<fs::path>& paths) {
     if (std::ranges::none_of(extensions.active(),
                              [&](Extension* extension) { return extension->open(paths); }))
       opener.open(paths);
+    for (const auto& extension : extensions.all()) extension->note_opened(paths.front());
   });
 }
 
@@ -148,7 +149,7 @@ double WindowState::idle_ms() const {
 
 void WindowState::take_keys(const std::vector<Keystroke>& keystrokes) {
   const auto is_keyboard_free = [this] {
-    return !ImGui::GetIO().WantTextInput && !layout.file_dialog.is_open();
+    return !ImGui::GetIO().WantTextInput && !treatment().has_dialog;
   };
   for (const InputEvent& event : input.fed_keys()) {
     for (const auto& extension : extensions.all()) extension->take_key(event, is_keyboard_free());
@@ -158,11 +159,11 @@ void WindowState::take_keys(const std::vector<Keystroke>& keystrokes) {
     if (!action || (is_plain(keystroke) && is_keyboard_free() && extensions.treatment().takes_plain_keys))
       continue;
     const bool is_taken =
-        layout.file_dialog.is_open()
+        treatment().has_dialog
             ? action == Action::dismiss || action == Action::quit
             : !ImGui::GetIO().WantTextInput ||
                   (keystroke.control &&
-                   (action == Action::save_code || action == Action::editor || action == Action::quit));
+                   (action == Action::save_code || action == Action::editor || action == Action::palette || action == Action::quit));
     if (is_taken) perform(*action);
   }
 }
@@ -227,8 +228,6 @@ void WindowState::perform(Action action) {
     case Action::reset: return session.reset();
     case Action::bookmark: return bookmarks.add(session, "");
     case Action::record: return is_recording() ? recorder_.stop() : recorder_.start(session.example().name, size);
-    case Action::keyframe: return extensions.treatment().has_films ? keyframes.add(view()) : void();
-    case Action::open: return layout.file_dialog.show();
     case Action::panels: layout.show_panels = !layout.show_panels; return;
     case Action::preview: layout.show_preview = !layout.show_preview; return;
     case Action::help: layout.show_help = !layout.show_help; return;
@@ -255,7 +254,6 @@ void WindowState::perform(Action action) {
       if (!ImGui::IsPopupOpen("", ImGuiPopupFlags_AnyPopup)) wishes.full_screen = false;
       layout.show_help = false;
       opener.answer(false);
-      layout.file_dialog.hide();
       return gui.close_lists();
     default:
       return;  // an optional action that this example lacks

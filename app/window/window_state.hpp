@@ -11,7 +11,7 @@
 namespace hatviz {
 
 /// Needs a current GL context for all its life. Only the layout, the frame loop and the probe see all of it.
-class WindowState {
+class WindowState final : public WindowHost {
  public:
   /// `wake` is called, on any thread, when a frame is due. With no `config` folder there are no bookmarks.
   WindowState(const WindowRequest& request, const Settings& restored, const fs::path& config,
@@ -24,15 +24,15 @@ class WindowState {
   /// How long the next update() can wait if nothing happens; infinite when all is still.
   double idle_ms() const;
 
-  void perform(Action action);
-  void open_files(const std::vector<fs::path>& paths);
+  void perform(Action action) override;
+  void open_files(const std::vector<fs::path>& paths) override;
   /// Saves a screenshot that is still waiting for its picture to be finished.
   void flush_screenshot();
 
-  /// What is rendered: the session's scene, with what a window adds to it.
-  Scene scene() const;
-  /// That scene, with all that it needs to open elsewhere.
-  SavedView view() const { return view_of(session.example(), scene()); }
+  Scene scene() const override;
+  SavedView view() const override { return view_of(session.example(), scene()); }
+  Gui::Area picture_area() const override;
+  Treatment treatment() const override { return extensions.treatment(); }
   bool is_recording() const { return recorder_.is_recording(); }
 
   Notices notices;
@@ -45,6 +45,7 @@ class WindowState {
   BookmarkList bookmarks;
   Gui gui;
   InputQueue input;
+  std::map<std::string, double> remembered;
   Layout layout{*this};
   Extensions extensions;
 
@@ -59,7 +60,6 @@ class WindowState {
 
  private:
   float choose_scale(float display_scale) const;
-  Gui::Area picture_area() const;
   SavedView view_of(const Example& example, const Scene& shown) const;
   void take_keys(const std::vector<Keystroke>& keystrokes);
   void advance_time(double seconds);

@@ -8,7 +8,7 @@ namespace hatviz {
 // clang-format off
 enum class Icon {
   undo, redo, pause, play, step, rewind, home, revert, folder, file, camera, terminal, panels, expand, help, bookmark, close,
-  chevron_down, chevron_left, chevron_right, warning, record, stop,
+  chevron_down, chevron_left, chevron_right, warning, record, stop, gallery, search, share, film, loop, plus, check, code,
 };
 // clang-format on
 

@@ -5,7 +5,6 @@
 #include "app/window/bookmark_list.hpp"
 #include "app/window/doctor_process.hpp"
 #include "app/window/extension.hpp"
-#include "app/window/keyframe_list.hpp"
 #include "interop/gl/context.hpp"
 
 namespace hatviz::panels {
@@ -16,9 +15,6 @@ void example_picker(Gui& gui, Session& session);
 void bookmarks(Gui& gui, Session& session, BookmarkList& own, bool lists_places);
 void parameters(Gui& gui, Session& session, const std::optional<Measurement>& measurement,
                 const Extensions& extensions);
-/// `view` gives what is on show, with all that it needs to open elsewhere.
-void share(Gui& gui, Session& session, KeyframeList& keyframes, Notices& notices,
-           const std::function<SavedView()>& view);
 void timings(Gui& gui, Engine& engine, const Treatment& treatment, bool& keeps_timing);
 void figures(Gui& gui, const std::optional<Measurement>& measurement);
 void roofline(Gui& gui, Engine& engine);

@@ -1,4 +1,4 @@
-#include "app/window/panels/file_dialog.hpp"
+#include "app/window/finding/file_dialog.hpp"
 
 #include <algorithm>
 
