@@ -73,8 +73,8 @@ struct Treatment {
   bool waits_for_news = false;     ///< nothing will move until the worker reports
   bool has_dialog = false;         ///< which has the keyboard, but for Esc and quitting
   std::vector<Wait> waits{};
-  std::string status{};            ///< in place of the progress
-  std::string_view key_note{};     ///< above the list of keys
+  std::string status{};         ///< in place of the progress
+  std::string_view key_note{};  ///< above the list of keys
   /// The optional actions that it has, with their descriptions; an empty one means the table's.
   std::map<Action, std::string_view> actions{};
 };

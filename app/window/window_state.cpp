@@ -39,7 +39,8 @@ WindowState::WindowState(const WindowRequest& request, const Settings& restored,
       engine(request.job.device, *request.job.example, wake),
       opener(request.job, session, keyframes, notices),
       bookmarks(config, notices),
-      extensions({gui, session, engine, notices, recovery, *this, writer, bookmarks, opener, keyframes, layout.show_panels, remembered, config, !config.empty() && restored.example.empty(), wake}),
+      extensions({gui, session, engine, notices, recovery, *this, writer, bookmarks, opener, keyframes,
+                  layout.show_panels, remembered, config, !config.empty() && restored.example.empty(), wake}),
       fixed_scale_(request.job.outputs.ui_scale) {
   layout.show_panels = restored.show_panels;
   layout.show_preview = restored.show_preview;
@@ -148,9 +149,7 @@ double WindowState::idle_ms() const {
 }
 
 void WindowState::take_keys(const std::vector<Keystroke>& keystrokes) {
-  const auto is_keyboard_free = [this] {
-    return !ImGui::GetIO().WantTextInput && !treatment().has_dialog;
-  };
+  const auto is_keyboard_free = [this] { return !ImGui::GetIO().WantTextInput && !treatment().has_dialog; };
   for (const InputEvent& event : input.fed_keys()) {
     for (const auto& extension : extensions.all()) extension->take_key(event, is_keyboard_free());
   }
@@ -162,8 +161,8 @@ void WindowState::take_keys(const std::vector<Keystroke>& keystrokes) {
         treatment().has_dialog
             ? action == Action::dismiss || action == Action::quit
             : !ImGui::GetIO().WantTextInput ||
-                  (keystroke.control &&
-                   (action == Action::save_code || action == Action::editor || action == Action::palette || action == Action::quit));
+                  (keystroke.control && (action == Action::save_code || action == Action::editor ||
+                                         action == Action::palette || action == Action::quit));
     if (is_taken) perform(*action);
   }
 }
