@@ -27,7 +27,11 @@ class WindowHost {
   /// Where the picture lies in the window.
   virtual Gui::Area picture_area() const = 0;
   virtual Treatment treatment() const = 0;
+  /// What the action would do to the example on show; empty if nothing.
+  virtual std::string_view describe(Action action) const = 0;
   virtual void perform(Action action) = 0;
+  /// Brings its row into view, and gives it the keyboard.
+  virtual void reveal(const Parameter& parameter) = 0;
   /// Problems become notices.
   virtual void open_files(const std::vector<fs::path>& paths) = 0;
 
@@ -63,7 +67,8 @@ struct Wait {
 
 /// How the window treats the example on show. The defaults suit one with no capability.
 struct Treatment {
-  bool fills_window = true;        ///< or else the picture keeps clear of the panels
+  bool has_side_pane = false;      ///< beside the picture, or below it in a narrow window
+  float bottom_bar_height = 0;     ///< below the picture, at a scale of 1
   bool has_films = true;           ///< keyframes and the timeline
   bool lists_places = true;        ///< among the bookmarks
   bool lists_figures = true;       ///< in the timings panel
@@ -86,9 +91,6 @@ struct Tool {
   ImU32 colour = theme::kDim;
   bool starts_group = false;
 };
-
-/// How many of the window's own cards still fit.
-enum class Room { no_card, one_card, two_cards };
 
 class Extension : protected WindowParts {
  public:
@@ -127,9 +129,9 @@ class Extension : protected WindowParts {
   virtual void draw_above_parameters() {}
   virtual void draw_below_parameters() {}
   virtual void add_tools(std::vector<Tool>& /*tools*/) const {}
-  // These take their room from the stage, which is the part of the window that is still free.
-  virtual Room draw_side_card(Gui::Area& /*stage*/) { return Room::two_cards; }
-  virtual void draw_bottom_bar(Gui::Area& /*stage*/) {}
+  // Each fills ImGui's current window, which the layout makes if the treatment asks for it.
+  virtual void draw_side_pane() {}
+  virtual void draw_bottom_bar() {}
 
  protected:
   /// Of the example on show; null if it lacks it.

@@ -51,7 +51,6 @@ void Layout::draw() {
     draw_cards(stage);
     if (const auto action = panels::toolbar(gui, session, extensions, window_.is_recording(), stage))
       window_.perform(*action);
-    for (Extension* extension : extensions.active()) extension->draw_bottom_bar(stage);
     panels::status(gui, window_.engine,
                    {window_.scene().size, session.paused(), window_.keeps_timing || session.is_animating(),
                     extensions.treatment().status},
@@ -70,18 +69,24 @@ void Layout::draw() {
 
 void Layout::draw_cards(Gui::Area& stage) {
   Gui& gui = window_.gui;
-  Room room = ImGui::GetIO().DisplaySize.x >= gui.px(kTwoColumnsFrom) ? Room::two_cards : Room::one_card;
-  for (Extension* extension : window_.extensions.active())
-    room = std::min(room, extension->draw_side_card(stage));
-  if (room == Room::no_card) return;
+  const bool has_pane = window_.treatment().has_side_pane;
+  const bool has_two = !has_pane && ImGui::GetIO().DisplaySize.x >= gui.px(kTwoColumnsFrom);
+  if (has_pane) {
+    const Gui::Area area = take_right(gui, stage, 0.38F * ImGui::GetIO().DisplaySize.x);
+    ImGui::SetNextWindowPos(area.low);
+    ImGui::SetNextWindowSize(area.high - area.low);
+    ImGui::Begin("pane", nullptr, ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_NoMove);
+    for (Extension* extension : window_.extensions.active()) extension->draw_side_pane();
+    ImGui::End();
+  }
   const float height = stage.high.y - stage.low.y;
   {
     const Card card("left", {stage.low, {}, gui.px(kLeftWidth), height});
     draw_brand(gui);
-    room == Room::two_cards ? draw_tab(Tab::explore) : draw_tabs();
+    has_two ? draw_tab(Tab::explore) : draw_tabs();
   }
   stage.low.x += gui.px(kLeftWidth + kCardMargin);
-  if (room == Room::one_card) return;
+  if (!has_two) return;
   const Card card("right", {{stage.high.x, stage.low.y}, {1, 0}, gui.px(kRightWidth), height});
   if (section(gui, "Device")) draw_tab(Tab::device);
   ImGui::Spacing();

@@ -97,7 +97,7 @@ void WindowState::advance_time(double seconds) {
 }
 
 Gui::Area WindowState::picture_area() const {
-  if (!extensions.treatment().fills_window) return layout.stage();
+  if (!extensions.treatment().has_films) return layout.stage();
   return {{0, 0}, {static_cast<float>(session.size().width), static_cast<float>(session.size().height)}};
 }
 
@@ -193,6 +193,15 @@ void WindowState::report_problems() {
     gui.wake_in(0);
   }
   had_failure_ = failure.has_value();
+}
+
+std::string_view WindowState::describe(Action action) const {
+  const Navigator& navigator = *session.example().navigator;
+  const Treatment now = treatment();
+  if (const auto offered = now.actions.find(action); offered != now.actions.end() && !offered->second.empty())
+    return offered->second;
+  if (action == Action::pick) return navigator.pick_help();
+  return info_of(action).is_optional && !now.actions.contains(action) ? "" : info_of(action).description;
 }
 
 void WindowState::perform(Action action) {

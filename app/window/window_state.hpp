@@ -24,7 +24,9 @@ class WindowState final : public WindowHost {
   /// How long the next update() can wait if nothing happens; infinite when all is still.
   double idle_ms() const;
 
+  std::string_view describe(Action action) const override;
   void perform(Action action) override;
+  void reveal(const Parameter& /*parameter*/) override {}
   void open_files(const std::vector<fs::path>& paths) override;
   /// Saves a screenshot that is still waiting for its picture to be finished.
   void flush_screenshot();

@@ -45,6 +45,7 @@ class CodeExtension final : public Extension {
     treatment.lists_places = false;  // they are in the gallery
     treatment.actions.insert({{Action::editor, ""}, {Action::save_code, ""}});
     if (state() == nullptr) return;
+    treatment.has_side_pane = editor_.shows_editor;
     treatment.waits_for_news = !state()->has_picture;
     if (state()->is_compiling || !state()->has_picture)
       treatment.status = state()->problem && !state()->is_compiling ? "stopped" : "compiling…";
@@ -104,14 +105,10 @@ class CodeExtension final : public Extension {
     if (state() != nullptr) panels::controls(gui, session, notices, state()->controls);
   }
 
-  Room draw_side_card(Gui::Area& stage) override {
-    constexpr float kWidthForBoth = 1600;  // the editor and a card
-    if (!is_editing()) return Room::two_cards;
-    const float width = ImGui::GetIO().DisplaySize.x;
-    const Gui::Area area =
-        take_right(gui, stage, std::clamp(std::round(0.46F * width), gui.px(440), gui.px(820)));
-    if (panels::editor_card(gui, editor_, engine.device().backend, area)) perform(Action::save_code);
-    return width < gui.px(kWidthForBoth) ? Room::no_card : Room::one_card;
+  void draw_side_pane() override {
+    const ImVec2 low = ImGui::GetCursorScreenPos();
+    if (panels::editor_card(gui, editor_, engine.device().backend, {low, low + ImGui::GetContentRegionAvail()}))
+      perform(Action::save_code);
   }
 
  private:

@@ -110,7 +110,6 @@ bool footer(Gui& gui, CodeEditor& editor, std::string_view backend, const Source
 
 bool editor_card(Gui& gui, CodeEditor& editor, std::string_view backend, const Gui::Area& area) {
   const CodeState& code = *editor.state();
-  const Card card("editor", {area.low, {}, area.high.x - area.low.x, area.high.y - area.low.y});
   const float side = ImGui::GetFrameHeight();
   const float right = ImGui::GetCursorPosX() + ImGui::GetContentRegionAvail().x - side;
   if (button(gui, "Source", !editor.shows_generated)) editor.shows_generated = false;

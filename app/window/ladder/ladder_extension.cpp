@@ -15,7 +15,7 @@ class LadderExtension final : public Extension {
   bool is_active() const override { return capability<Ladder>() != nullptr; }
 
   void describe(Treatment& treatment) const override {
-    treatment.fills_window = false;  // a sheet of charts is no use under the panels
+    treatment.has_side_pane = shows_source_;
     treatment.has_films = false;
     treatment.actions[Action::editor] = "";
   }
@@ -42,16 +42,11 @@ class LadderExtension final : public Extension {
       panels::race(gui, engine, session.example(), *newest->progress.race);
   }
 
-  Room draw_side_card(Gui::Area& stage) override {
-    constexpr float kLeastWindowWidth = 920;
-    const float width = ImGui::GetIO().DisplaySize.x;
-    if (!shows_source_) return Room::two_cards;
-    if (width < gui.px(kLeastWindowWidth)) return Room::one_card;
+  void draw_side_pane() override {
     const KernelVariant& kernel = engine.kernel(session.example());
-    const Gui::Area area =
-        take_right(gui, stage, std::clamp(std::round(0.34F * width), gui.px(300), gui.px(760)));
-    panels::kernel_source(gui, kernel, capability<Ladder>()->source_of(kernel), area, shows_source_);
-    return Room::one_card;
+    const ImVec2 low = ImGui::GetCursorScreenPos();
+    panels::kernel_source(gui, kernel, capability<Ladder>()->source_of(kernel),
+                          {low, low + ImGui::GetContentRegionAvail()}, shows_source_);
   }
 
  private:

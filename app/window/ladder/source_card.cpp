@@ -44,7 +44,6 @@ size_t end_of_passage(std::string_view text, size_t at) {
 
 void kernel_source(Gui& gui, const KernelVariant& kernel, const Ladder::Excerpt& excerpt,
                    const Gui::Area& area, bool& is_shown) {
-  const Card card("source", {area.low, {}, area.high.x - area.low.x, area.high.y - area.low.y});
   const float side = ImGui::GetFrameHeight();
   const float right = ImGui::GetCursorPosX() + ImGui::GetContentRegionAvail().x - side;
   ImGui::AlignTextToFramePadding();
