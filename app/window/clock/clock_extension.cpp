@@ -1,4 +1,4 @@
-// A clock in the window: how fast time passes, the buttons that step and rewind it, and the timeline.
+// A clock in the window: how fast time passes, the buttons that step and rewind it, and its slider.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -14,7 +14,11 @@ class ClockExtension final : public Extension {
   using Extension::Extension;
 
   bool is_active() const override { return capability<Clock>() != nullptr; }
-  void describe(Treatment& treatment) const override { treatment.can_repeat = false; }
+  void describe(Treatment& treatment) const override {
+    treatment.can_repeat = false;
+    treatment.actions.insert({{Action::step, ""}, {Action::rewind, ""}});
+    if (is_real_time()) treatment.bottom_bar_height += 28;
+  }
 
   double time_step(double seconds) const override {
     if (is_real_time()) return is_scrubbing_ ? 0 : seconds;
@@ -31,18 +35,13 @@ class ClockExtension final : public Extension {
     tools.insert(pause + 1, {Action::step, Icon::step});
   }
 
-  void draw_bottom_bar(Gui::Area& stage) override {
+  void draw_bottom_bar() override {
     constexpr double kLeastSpan = 30;
     if (!is_real_time()) return;
-    const float width = std::min(gui.px(460), stage.high.x - stage.low.x);
     const double time = session.time();
     if (!is_scrubbing_)
       span_seconds_ = kLeastSpan * std::exp2(std::ceil(std::log2(std::max(time / kLeastSpan, 1.0))));
     is_scrubbing_ = false;
-    if (width < gui.px(200)) return;
-    ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, ImVec2(gui.px(10), gui.px(3)));
-    const Card card("timeline", {{(stage.low.x + stage.high.x) / 2, stage.high.y}, {0.5, 1}, width});
-    ImGui::PopStyleVar();
     if (const auto moved =
             slider(gui, "time slider", time / span_seconds_, ImGui::GetContentRegionAvail().x - gui.px(76)))
       session.seek(std::round(*moved * span_seconds_ * 100) / 100);
@@ -51,14 +50,14 @@ class ClockExtension final : public Extension {
     const WithFont font(gui.fonts().mono);
     ImGui::AlignTextToFramePadding();
     label(fmt::format("{:6.{}f} s", time, time < 1000 ? 2 : 0), theme::kDim);
-    stage.high.y -= ImGui::GetWindowHeight() + gui.px(6);
+    gui.tooltip("The time that the code is given");
   }
 
  private:
   bool is_real_time() const { return capability<Clock>()->pace() == Clock::Pace::real_time; }
 
   bool is_scrubbing_ = false;
-  double span_seconds_ = 1;  ///< of the timeline
+  double span_seconds_ = 1;  ///< of the slider
 };
 
 }  // namespace
