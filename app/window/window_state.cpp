@@ -73,6 +73,7 @@ bool WindowState::update(Size framebuffer_size, float display_scale) {
   if (is_new_gesture && !extensions.treatment().continues_gesture) session.end_gesture();
   if (ImGui::GetIO().MouseWheel != 0 || !keystrokes.empty()) since_input_.restart();
   take_keys(keystrokes);
+  gui.keystrokes = keystrokes;
   layout.draw();
   for (const auto& extension : extensions.all()) extension->end_frame(seconds);
   order_picture();

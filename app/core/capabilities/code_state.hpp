@@ -52,6 +52,9 @@ struct CodeState {
 
   std::string subject;  ///< UserCode::subject() of the parameters that this is about
   std::vector<SourceText> texts{};
+  std::string main_text{};  ///< the name of the one to show first
+  std::string title{};      ///< and `author`: empty unless the code's file gives them
+  std::string author{};
   std::vector<SourceText> generated{};
   std::vector<Control> controls{};
   std::vector<std::string> views{};  ///< the passes that can be shown

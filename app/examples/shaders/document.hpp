@@ -30,6 +30,9 @@ struct Document {
   Project project;
   std::vector<SourceText> texts;
   std::vector<std::string> compiled_texts;  ///< each text, or its draft
+  std::string image_text;                   ///< the name of the Image pass's own text
+  std::string title;                        ///< of an export
+  std::string author;
   std::vector<FileState> watched;
   std::vector<std::string> warnings;
   int64_t steps = 0;       ///< the frames that it wants before a still picture

@@ -13,6 +13,7 @@ using Node = nlohmann::json;
 
 constexpr size_t kLargestExportBytes = 64 << 20;
 constexpr size_t kMostPasses = 64;
+constexpr size_t kLongestCreditBytes = 200;
 
 const Node& member(const Node& object, std::string_view key) {
   static const Node nothing;
@@ -64,7 +65,10 @@ class ExportReader {
   std::vector<PassSource> read() {
     bytes_ = decode_text(read_file(request_.shader, kLargestExportBytes));
     const Node root = parse();
-    const Node& passes = array_at(choose_shader(root), "renderpass");
+    const Node& shader = choose_shader(root);
+    document_.title = printable(trim(text_at(member(shader, "info"), {"name"})), kLongestCreditBytes);
+    document_.author = printable(trim(text_at(member(shader, "info"), {"username"})), kLongestCreditBytes);
+    const Node& passes = array_at(shader, "renderpass");
     if (passes.size() > kMostPasses) fail("it has more passes than a shader can");
     Listing common;
     std::vector<std::pair<const Node*, Slot>> placed;
@@ -90,6 +94,7 @@ class ExportReader {
       PassSource& source = sources.emplace_back(PassSource{slot, common});
       std::string directives = bind_inputs(*pass, source);
       source.code.append(code_of(*pass, kSlotTitles[slot], kSlotNames[slot], directives));
+      if (slot == kImage) document_.image_text = document_.texts.back().name;
     }
     return sources;
   }

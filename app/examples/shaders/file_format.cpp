@@ -35,6 +35,7 @@ class FileReader {
     document_.is_folder = is_folder;
     folder_ = is_folder ? path : path.parent_path();
     if (is_folder) return read_folder();
+    document_.image_text = name_of(path.filename());
     PassSource image;
     append(image, path.filename());
     return {image};
@@ -87,6 +88,7 @@ class FileReader {
     }
     if (!files.contains("Image"))
       throw SourceError({name_of("image.glsl")}, "the folder has no Image pass, which is this file");
+    document_.image_text = name_of(files["Image"]);
     if (files.contains("sound")) document_.warn("the Sound pass is skipped: hatviz plays no audio");
     std::vector<PassSource> passes;
     for (size_t slot = 0; slot < kSlotCount; ++slot) {

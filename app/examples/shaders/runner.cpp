@@ -263,6 +263,9 @@ class ShaderRunner final : public Runner, public CodeHost, public DirectDrawing,
   /// Shows the texts of the last build, even if it failed. Everything else comes from the build that runs.
   void publish(const Build& last, std::optional<CodeState::Problem> problem) {
     CodeState state{request_.shader, last.document.texts};
+    state.main_text = last.document.image_text;
+    state.title = last.document.title;
+    state.author = last.document.author;
     state.watched = last.document.watched;
     state.problem = std::move(problem);
     state.has_picture = running_ && state_ && state_->subject == request_.shader && state_->has_picture;

@@ -82,7 +82,6 @@ void CodeEditor::revert(const SourceText& source) {
 
 void CodeEditor::restore(const Drafts& drafts) {
   for (const auto& [name, draft] : drafts) drafts_[name] = draft;
-  ++field_generation;
   note_change();
 }
 

@@ -39,12 +39,6 @@ class CodeEditor {
   fs::path save_copy(const fs::path& parent);
 
   Live live;
-  bool shows_editor = false;
-  bool shows_generated = false;
-  std::string tab;         ///< the name of the text in the editor
-  int line_to_show = 0;    ///< the editor scrolls there, and clears this
-  std::string field_text;  ///< what the editor's field holds
-  int field_generation = 0;
 
  private:
   void note_change();

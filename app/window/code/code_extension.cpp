@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "app/core/capabilities/user_code.hpp"
+#include "app/window/code/editor_pane.hpp"
 #include "app/window/code/panels.hpp"
 #include "app/window/extension.hpp"
 #include "app/window/panels/panels.hpp"
@@ -41,11 +42,17 @@ class CodeExtension final : public Extension {
     if (state() != nullptr && state()->problem) show_problem(*state()->problem, stage);
   }
 
+  void probe(std::map<std::string, Value>& facts) const override {
+    if (!is_active()) return;
+    pane_.probe(facts);
+    facts["code_title"] = title();
+  }
+
   void describe(Treatment& treatment) const override {
     treatment.lists_places = false;  // they are in the gallery
     treatment.actions.insert({{Action::editor, ""}, {Action::save_code, ""}});
+    treatment.has_side_pane = pane_.is_shown;
     if (state() == nullptr) return;
-    treatment.has_side_pane = editor_.shows_editor;
     treatment.waits_for_news = !state()->has_picture;
     if (state()->is_compiling || !state()->has_picture)
       treatment.status = state()->problem && !state()->is_compiling ? "stopped" : "compiling…";
@@ -70,8 +77,8 @@ class CodeExtension final : public Extension {
 
   bool perform(Action action) override {
     if (action == Action::editor) {
-      editor_.shows_editor = !editor_.shows_editor;
-      show_panels |= editor_.shows_editor;
+      pane_.is_shown = !pane_.is_shown;
+      show_panels |= pane_.is_shown;
       return true;
     }
     if (action != Action::save_code || !is_editing()) return false;
@@ -96,44 +103,56 @@ class CodeExtension final : public Extension {
     caption(gui, "Shader");
     const float width = ImGui::GetContentRegionAvail().x - gui.px(52);
     ImGui::Dummy({width - ImGui::GetStyle().ItemSpacing.x, ImGui::GetFrameHeight()});
-    draw_text(ImGui::GetItemRectMin() + ImGui::GetStyle().FramePadding, width - gui.px(16),
-              session.example().navigator->name_view(session.params()), theme::kText);
-    gui.tooltip(code().subject(session.params()));
+    draw_text(ImGui::GetItemRectMin() + ImGui::GetStyle().FramePadding, width - gui.px(16), title(),
+              theme::kText);
+    gui.tooltip(title(), code().subject(session.params()));
     ImGui::SameLine();
-    if (button(gui, "Edit", editor_.shows_editor, gui.px(52))) perform(Action::editor);
+    if (button(gui, "Edit", pane_.is_shown, gui.px(52))) perform(Action::editor);
+    if (state() != nullptr && !state()->author.empty()) draw_author();
     gallery_.draw(gui, session);
     if (state() != nullptr) panels::controls(gui, session, notices, state()->controls);
   }
 
   void draw_side_pane() override {
-    const ImVec2 low = ImGui::GetCursorScreenPos();
-    if (panels::editor_card(gui, editor_, engine.device().backend, {low, low + ImGui::GetContentRegionAvail()}))
-      perform(Action::save_code);
+    if (pane_.draw(gui, engine.device().backend)) perform(Action::save_code);
   }
 
  private:
   const UserCode& code() const { return *capability<UserCode>(); }
   const CodeState* state() const { return editor_.state(); }
-  bool is_editing() const { return editor_.shows_editor && state() != nullptr; }
+  bool is_editing() const { return pane_.is_shown && state() != nullptr; }
+
+  std::string title() const {
+    if (state() != nullptr && !state()->title.empty()) return state()->title;
+    return session.example().navigator->name_view(session.params());
+  }
+
+  void draw_author() {
+    caption(gui, "Author");
+    ImGui::Dummy({ImGui::GetContentRegionAvail().x, ImGui::GetFrameHeight()});
+    draw_text(ImGui::GetItemRectMin() + ImGui::GetStyle().FramePadding,
+              ImGui::GetItemRectSize().x - gui.px(8), state()->author, theme::kText);
+    gui.mark("author: " + state()->author);
+  }
 
   void save() {
     const std::vector<SourceText>& texts = state()->texts;
     if (!texts.empty() && texts[0].path.empty()) {
       const fs::path copy = editor_.save_copy(output_folder());
       session.assign(code().opening_copy(session.params(), copy));
+      pane_.expect_copy();
       return notices.say("Saved and opened " + copy.string());
     }
     // A file that has changed elsewhere is overwritten only while it is the one on show.
     for (const SourceText& source : texts) {
-      if (editor_.is_edited(source) && (!editor_.is_overtaken(source) || source.name == editor_.tab))
+      if (editor_.is_edited(source) && (!editor_.is_overtaken(source) || pane_.is_on_show(source)))
         editor_.save(source);
     }
   }
 
-  void show_in_editor(const std::string& file) {
-    show_panels = editor_.shows_editor = true;
-    editor_.shows_generated = false;
-    editor_.tab = file;
+  void show_in_editor(const std::string& file, int line = 0) {
+    show_panels = true;
+    pane_.show(file, line);
   }
 
   /// Offers the unsaved edits that a crash has left.
@@ -155,9 +174,7 @@ class CodeExtension final : public Extension {
 
   void show_problem(const CodeState::Problem& problem, Gui::Area& stage) {
     const auto offer_line = [&] {
-      if (!button(gui, "Show the line")) return;
-      show_in_editor(problem.file);
-      editor_.line_to_show = problem.line;
+      if (button(gui, "Show the line")) show_in_editor(problem.file, problem.line);
     };
     const bool is_listed = std::ranges::count(state()->texts, problem.file, &SourceText::name) > 0;
     const CodeState::Problem brief{fs::path(problem.file).filename().string(), problem.line, problem.message};
@@ -166,6 +183,7 @@ class CodeExtension final : public Extension {
   }
 
   CodeEditor editor_{wake};
+  EditorPane pane_{editor_, remembered};
   panels::Gallery gallery_;
   double wake_ms_ = INFINITY;
   std::string last_problem_;

@@ -1,7 +1,7 @@
 // The panels of an example that runs the user's code.
 #pragma once
 
-#include "app/window/code/code_editor.hpp"
+#include "app/core/capabilities/code_state.hpp"
 #include "app/window/gui/widgets.hpp"
 #include "app/window/session.hpp"
 
@@ -19,7 +19,5 @@ class Gallery {
 };
 
 void controls(Gui& gui, Session& session, Notices& notices, const std::vector<Control>& declared);
-/// Returns whether Save was clicked. `backend` names what compiles the generated code.
-bool editor_card(Gui& gui, CodeEditor& editor, std::string_view backend, const Gui::Area& area);
 
 }  // namespace hatviz::panels

@@ -14,8 +14,8 @@ Gui::Gui() : context_(ImGui::CreateContext(), ImGui::DestroyContext) {
 }
 
 void Gui::begin_frame(Size framebuffer_size, float scale) {
-  if (scale != scale_) {
-    fonts_ = theme::apply(scale);
+  if (std::exchange(are_fonts_stale_, false) || scale != scale_) {
+    fonts_ = theme::apply(scale, editor_zoom_);
     painter_.load_fonts();
     scale_ = scale;
   }
@@ -29,6 +29,13 @@ void Gui::begin_frame(Size framebuffer_size, float scale) {
   was_hovered_ = std::exchange(hovered_, {});
   if (was_hovered_ != used_) used_.clear();
   ImGui::NewFrame();
+  io.WantTextInput |= std::exchange(keeps_keyboard_, false);
+}
+
+void Gui::set_editor_zoom(float zoom) {
+  if (std::exchange(editor_zoom_, zoom) == zoom) return;
+  are_fonts_stale_ = true;
+  wake_in(0);
 }
 
 bool Gui::end_frame() {

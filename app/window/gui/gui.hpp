@@ -6,6 +6,7 @@
 #include <memory>
 #include <string>
 
+#include "app/window/gui/input.hpp"
 #include "app/window/gui/panel_painter.hpp"
 #include "app/window/gui/theme.hpp"
 #include "support/stopwatch.hpp"
@@ -41,6 +42,11 @@ class Gui {
   /// A length that is given for a scale of 1.
   float px(float length) const { return std::round(length * scale_); }
   const theme::Fonts& fonts() const { return fonts_; }
+  /// The editor's font is made anew at that size for the next frame, so that it stays sharp.
+  void set_editor_zoom(float zoom);
+  /// For a widget that reads `keystrokes`: the next frame has io.WantTextInput, as it would for ImGui's own
+  /// field.
+  void keep_keyboard() { keeps_keyboard_ = true; }
 
   /// Asks for another frame, with or without input.
   void wake_in(double ms) { wake_ms_ = std::min(wake_ms_, ms); }
@@ -59,12 +65,17 @@ class Gui {
 
   /// For the text field in use: its text at the start, and now.
   std::map<ImGuiID, std::pair<std::string, std::string>> drafts;
+  /// Those of this frame, in order.
+  std::vector<Keystroke> keystrokes;
 
  private:
   std::unique_ptr<ImGuiContext, void (*)(ImGuiContext*)> context_;
   PanelPainter painter_;
   theme::Fonts fonts_;
   float scale_ = 0;
+  float editor_zoom_ = 1;
+  bool are_fonts_stale_ = false;
+  bool keeps_keyboard_ = false;
   double wake_ms_ = 0;
   bool closes_lists_ = false;
   Stopwatch since_frame_;

@@ -32,8 +32,8 @@ void set_pointer(ImGuiIO& io, ImVec2 position) {
 void set_button(ImGuiIO& io, int button, bool down) {
   io.AddMouseButtonEvent(button, down);
 }
-void turn_wheel(ImGuiIO& io, float notches) {
-  io.AddMouseWheelEvent(0, notches);
+void turn_wheel(ImGuiIO& io, ImVec2 notches) {
+  io.AddMouseWheelEvent(notches.x, notches.y);
 }
 void set_key(ImGuiIO& io, ImGuiKey key, bool down) {
   io.AddKeyEvent(key, down);
@@ -50,8 +50,9 @@ void set_pointer(ImGuiIO& io, ImVec2 position) {
 void set_button(ImGuiIO& io, int button, bool down) {
   io.MouseDown[button] = down;
 }
-void turn_wheel(ImGuiIO& io, float notches) {
-  io.MouseWheel += notches;
+void turn_wheel(ImGuiIO& io, ImVec2 notches) {
+  io.MouseWheelH += notches.x;
+  io.MouseWheel += notches.y;
 }
 void set_key(ImGuiIO& io, ImGuiKey key, bool down) {
   io.KeyMap[key] = key;
@@ -63,11 +64,19 @@ void set_modifiers(ImGuiIO& io, bool control, bool shift) {
 }
 #endif
 
-/// ImGui sees only the state at each frame, so a press and its release must come in different ones.
+/// ImGui sees only the state at each frame, so a press and its release must come in different ones. And
+/// an action such as Ctrl+S must not overtake what was typed before it.
 bool needs_own_frame(const InputEvent& event) {
   if (event.kind != Kind::key) return event.kind == Kind::button;
-  return editing_keys().contains(event.code) &&
-         (event.code > GLFW_KEY_Z || (event.modifiers & GLFW_MOD_CONTROL) != 0);
+  return (event.modifiers & GLFW_MOD_CONTROL) != 0 ||
+         (event.code > GLFW_KEY_Z && editing_keys().contains(event.code));
+}
+
+int modifiers_after(int held, const InputEvent& key) {
+  const bool is_control = key.code == GLFW_KEY_LEFT_CONTROL || key.code == GLFW_KEY_RIGHT_CONTROL;
+  const bool is_shift = key.code == GLFW_KEY_LEFT_SHIFT || key.code == GLFW_KEY_RIGHT_SHIFT;
+  const int modifier = is_control ? GLFW_MOD_CONTROL : is_shift ? GLFW_MOD_SHIFT : 0;
+  return key.action == GLFW_RELEASE ? held & ~modifier : held | modifier;
 }
 
 void apply(ImGuiIO& io, const InputEvent& event, std::vector<Keystroke>& keystrokes) {
@@ -82,7 +91,8 @@ void apply(ImGuiIO& io, const InputEvent& event, std::vector<Keystroke>& keystro
       if (!ImGui::IsAnyMouseDown()) set_pointer(io, {-FLT_MAX, -FLT_MAX});
       break;
     case Kind::wheel:
-      turn_wheel(io, static_cast<float>(event.point.y));
+      set_modifiers(io, (event.modifiers & GLFW_MOD_CONTROL) != 0, (event.modifiers & GLFW_MOD_SHIFT) != 0);
+      turn_wheel(io, {static_cast<float>(event.point.x), static_cast<float>(event.point.y)});
       break;
     case Kind::button:
       set_modifiers(io, control, shift);
@@ -122,10 +132,14 @@ std::vector<Keystroke> InputQueue::feed() {
   std::vector<Keystroke> keystrokes;
   fed_keys_.clear();
   for (Kind group = Kind::move; !events_.empty();) {
-    const InputEvent event = events_.front();
+    InputEvent event = events_.front();
     if (group != Kind::move && (group_of(event) != group || needs_own_frame(event))) break;
     events_.pop_front();
-    if (event.kind == Kind::key) fed_keys_.push_back(event);
+    if (event.kind == Kind::wheel) event.modifiers = held_modifiers_;
+    if (event.kind == Kind::key) {
+      fed_keys_.push_back(event);
+      held_modifiers_ = modifiers_after(held_modifiers_, event);
+    }
     apply(ImGui::GetIO(), event, keystrokes);
     if (needs_own_frame(event)) break;
     group = group_of(event);

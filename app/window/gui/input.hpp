@@ -42,6 +42,7 @@ class InputQueue {
  private:
   std::deque<InputEvent> events_;
   std::vector<InputEvent> fed_keys_;
+  int held_modifiers_ = 0;  ///< which GLFW does not report with a turn of the wheel
 };
 
 /// As ImGui sees it in this frame.

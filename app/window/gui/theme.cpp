@@ -14,13 +14,14 @@ namespace {
 constexpr std::array<ImWchar, 7> kBasic{0x20, 0xFF, 0x2013, 0x2026, 0x2212, 0x2212, 0};
 constexpr std::array<ImWchar, 11> kEuropean{0x20,   0x17F,  0x384,  0x3CE,  0x400, 0x45F,
                                             0x2013, 0x2026, 0x2212, 0x2212, 0};
+constexpr std::array<ImWchar, 21> kMathematical{0x20,   0x17F,  0x384,  0x3CE,  0x400,  0x45F,  0x1D40,
+                                                0x1D40, 0x2013, 0x2026, 0x2070, 0x209C, 0x2190, 0x2195,
+                                                0x2202, 0x2265, 0x2308, 0x230B, 0xFFFD, 0xFFFD, 0};
 
-constexpr std::array<ImWchar, 9> kMathematical{0x20, 0xFF, 0x391, 0x3C9, 0x2026, 0x2026, 0x2212, 0x221A, 0};
-
-ImFont* add_font(std::string_view file, float pixels, const ImWchar* ranges) {
+ImFont* add_font(std::string_view file, float pixels, const ImWchar* ranges, bool is_on_grid = false) {
   ImFontConfig config;
   config.FontDataOwnedByAtlas = false;
-  config.OversampleH = pixels < 24 ? 2 : 1;
+  config.OversampleH = pixels < 24 && !is_on_grid ? 2 : 1;  // for letters that start between pixels
   config.RasterizerMultiply = 1.15F;  // light text on a dark ground looks thin when blended in sRGB
   return ImGui::GetIO().Fonts->AddFontFromMemoryTTF(
       const_cast<char*>(file.data()), static_cast<int>(file.size()), std::round(pixels), &config, ranges);
@@ -57,7 +58,7 @@ ImGuiStyle make_style(float scale) {
 
 }  // namespace
 
-Fonts apply(float scale) {
+Fonts apply(float scale, float editor_zoom) {
   ImGui::GetStyle() = make_style(scale);
   ImGui::GetIO().Fonts->Clear();
   return {.text = add_font(embedded::font_text(), 16 * scale, kEuropean.data()),
@@ -65,7 +66,7 @@ Fonts apply(float scale) {
           .heading = add_font(embedded::font_strong(), 16 * scale, kBasic.data()),
           .title = add_font(embedded::font_strong(), 22 * scale, kBasic.data()),
           .mono = add_font(embedded::font_mono(), 16 * scale, kBasic.data()),
-          .code = add_font(embedded::font_mono(), 14 * scale, kMathematical.data())};
+          .editor = add_font(embedded::font_mono(), 16 * scale * editor_zoom, kMathematical.data(), true)};
 }
 
 }  // namespace hatviz::theme

@@ -26,10 +26,10 @@ struct Fonts {
   ImFont* heading = nullptr;
   ImFont* title = nullptr;
   ImFont* mono = nullptr;
-  ImFont* code = nullptr;  ///< smaller, with the symbols of the kernels' comments
+  ImFont* editor = nullptr;  ///< at the editor's zoom, with the symbols of the kernels' comments
 };
 
 /// Replaces ImGui's style and fonts with these at the given scale. Only between frames.
-Fonts apply(float scale);
+Fonts apply(float scale, float editor_zoom);
 
 }  // namespace hatviz::theme

@@ -271,18 +271,4 @@ std::optional<Entry> text_field(Gui& gui, std::string_view name, const std::stri
   return Entry{std::move(edited), by_enter};
 }
 
-bool code_area(Gui& gui, std::string_view name, std::string& text, ImVec2 size, bool is_read_only) {
-  const WithId scope(name);
-  for (const ImGuiCol part : {ImGuiCol_FrameBg, ImGuiCol_FrameBgHovered, ImGuiCol_FrameBgActive})
-    ImGui::PushStyleColor(part, IM_COL32(0, 0, 0, 60));
-  const bool is_changed = ImGui::InputTextMultiline(
-      "##area", text.data(), text.capacity() + 1, size,
-      ImGuiInputTextFlags_CallbackResize |
-          (is_read_only ? ImGuiInputTextFlags_ReadOnly : ImGuiInputTextFlags_AllowTabInput),
-      grow_string, &text);
-  ImGui::PopStyleColor(3);
-  gui.mark(name);
-  return is_changed;
-}
-
 }  // namespace hatviz

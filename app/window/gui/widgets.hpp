@@ -99,7 +99,5 @@ struct Entry {
 /// there is one, is shown until the field is clicked.
 std::optional<Entry> text_field(Gui& gui, std::string_view name, const std::string& text, float width,
                                 const char* hint = "", std::string_view brief = {});
-/// Several lines. True when the user has changed the text.
-bool code_area(Gui& gui, std::string_view name, std::string& text, ImVec2 size, bool is_read_only);
 
 }  // namespace hatviz

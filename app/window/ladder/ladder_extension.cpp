@@ -4,6 +4,7 @@
 #include "app/documents/open_document.hpp"
 #include "app/window/extension.hpp"
 #include "app/window/ladder/panels.hpp"
+#include "app/window/ladder/source_pane.hpp"
 
 namespace hatviz {
 namespace {
@@ -14,16 +15,20 @@ class LadderExtension final : public Extension {
 
   bool is_active() const override { return capability<Ladder>() != nullptr; }
 
+  void probe(std::map<std::string, Value>& facts) const override {
+    if (is_active()) source_.probe(facts);
+  }
+
   void describe(Treatment& treatment) const override {
-    treatment.has_side_pane = shows_source_;
+    treatment.has_side_pane = source_.is_shown;
     treatment.has_films = false;
     treatment.actions[Action::editor] = "";
   }
 
   bool perform(Action action) override {
     if (action != Action::editor) return false;
-    shows_source_ = !shows_source_;
-    show_panels |= shows_source_;
+    source_.is_shown = !source_.is_shown;
+    show_panels |= source_.is_shown;
     return true;
   }
 
@@ -44,13 +49,11 @@ class LadderExtension final : public Extension {
 
   void draw_side_pane() override {
     const KernelVariant& kernel = engine.kernel(session.example());
-    const ImVec2 low = ImGui::GetCursorScreenPos();
-    panels::kernel_source(gui, kernel, capability<Ladder>()->source_of(kernel),
-                          {low, low + ImGui::GetContentRegionAvail()}, shows_source_);
+    source_.draw(gui, kernel, capability<Ladder>()->source_of(kernel));
   }
 
  private:
-  bool shows_source_ = true;
+  SourcePane source_{remembered};
 };
 
 }  // namespace

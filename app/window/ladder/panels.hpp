@@ -8,8 +8,5 @@
 namespace hatviz::panels {
 
 void race(Gui& gui, Engine& engine, const Example& example, std::span<const KernelTiming> timings);
-/// Its close button clears `is_shown`.
-void kernel_source(Gui& gui, const KernelVariant& kernel, const Ladder::Excerpt& excerpt,
-                   const Gui::Area& area, bool& is_shown);
 
 }  // namespace hatviz::panels

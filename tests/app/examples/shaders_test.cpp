@@ -216,11 +216,9 @@ TEST(RenderScale, SettlesWhereAFrameFitsAndIgnoresOneSlowFrame) {
 
 class WindowShaders : public WindowTest {
  protected:
-  static bool shows(WindowDriver& window, uint32_t colour, int x = 480) {
-    return eventually([&] {
-      const Image image = window.pixels();
-      return (image.pixels[300 * static_cast<size_t>(image.size.width) + x] | 0xFF000000) == colour;
-    });
+  static bool shows(WindowDriver& window, uint32_t colour) {
+    const auto has_colour = [&](uint32_t pixel) { return (pixel | 0xFF000000) == colour; };
+    return eventually([&] { return std::ranges::count_if(window.pixels().pixels, has_colour) > 5000; });
   }
 };
 
@@ -259,7 +257,7 @@ TEST_F(WindowShaders, TheEditorCompilesSavesAndRescues) {
   window.press("ctrl+a");
   window.input({"type", "void mainImage(out vec4 c,vec2 p){c.b=1.;}"});
   window.press("Return");
-  EXPECT_TRUE(shows(window, 0xFFFF0000, 100));
+  EXPECT_TRUE(shows(window, 0xFFFF0000));
   window.press("ctrl+s");
   EXPECT_EQ(contents_of(home / "toy.glsl"), "void mainImage(out vec4 c,vec2 p){c.b=1.;}\r\n");
   window.input({"type", "// more"});
@@ -292,6 +290,7 @@ TEST_F(WindowShaders, SavesAGalleryShaderAsAFolderWithAnEditInAnotherTab) {
   WindowDriver window = start({"shaders", "life", "--resolution=700x420"});
   window.wait_for("/result/passes", 2);
   window.press("ctrl+e");
+  if (window.state()["widgets"].contains("text")) window.click("text");  // a narrow pane lists its tabs
   window.click("buffer_a.glsl");
   window.click("code");
   window.press("ctrl+End");
