@@ -25,8 +25,11 @@ Option option_of(const Example& example, const Parameter& parameter) {
 
 std::vector<std::string> gallery_of(const Example& example) {
   std::vector<std::string> names;
+  const Params defaults(example.parameters);
   for (const Place& place : example.places) {
-    if (!place.thumbnail.empty()) names.push_back(place.values.front().second);
+    for (const auto& [name, value] : place.values) {
+      if (defaults.find(name)->names_gallery) names.push_back(value);
+    }
   }
   return names;
 }

@@ -2,11 +2,22 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "app/core/json.hpp"
 #include "embedded/example_assets.hpp"
+#include "support/text.hpp"
 
 namespace hatviz {
 namespace {
+
+/// As in tools/thumbnails.py.
+std::string thumbnail_stem(std::string_view title) {
+  std::string words = to_lower(title);
+  std::ranges::replace_if(
+      words, [](char c) { return (c < 'a' || c > 'z') && (c < '0' || c > '9'); }, ' ');
+  return join(split(words, ' '), "-");
+}
 
 class PlacesFile {
  public:
@@ -15,8 +26,8 @@ class PlacesFile {
       Place place{entry.at("title").get_ref<const std::string&>(), {}};
       for (const auto& [name, value] : entry.at("parameters").get_ref<const Json::object_t&>())
         place.values.emplace_back(name, value.get<std::string>());
-      if (entry.contains("thumbnail"))
-        place.thumbnail = example_asset(fmt::format("{}/{}", example, entry["thumbnail"].get<std::string>()));
+      const std::string thumbnail = fmt::format("{}/thumbnails/{}.jpg", example, thumbnail_stem(place.title));
+      if (has_example_asset(thumbnail)) place.thumbnail = example_asset(thumbnail);
       places_.push_back(std::move(place));
     }
   }

@@ -12,9 +12,10 @@ bool has_example_asset(std::string_view path);
 
 /// The places in assets/examples/<example>/places.json, or none if there is no such file. The file is a list:
 ///
-///     [{"title": "Dunes at dusk", "parameters": {"shader": "dunes"}, "thumbnail": "thumbnails/dunes.jpg"}]
+///     [{"title": "Dunes at dusk", "parameters": {"shader": "dunes"}}]
 ///
-/// Values are strings, as on the command line, and are assigned in order. The thumbnail is optional.
+/// Values are strings, as on the command line, and are assigned in order. That place's thumbnail is
+/// thumbnails/dunes-at-dusk.jpg, which tools/gallery renders. The first place's is also the example's.
 std::span<const Place> places_of(std::string_view example);
 
 }  // namespace hatviz

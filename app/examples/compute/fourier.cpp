@@ -209,7 +209,7 @@ const Example& dft_example() {
                                    .summary = "the Fourier transform as a plain sum, with exact angles",
                                    .parameters = parameters,
                                    .kernels = fourier::dft_variants(),
-                                   .places = places_of("fft")});
+                                   .places = places_of("dft")});
   return example;
 }
 

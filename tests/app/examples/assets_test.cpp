@@ -46,6 +46,27 @@ TEST(ExampleAssets, EveryPlaceIsValidAndHasItsOwnTitle) {
   }
 }
 
+TEST(ExampleAssets, EveryExampleAndPlaceHasASmallThumbnail) {
+  size_t bytes = 0;
+  for (const Example* example : examples()) {
+    EXPECT_FALSE(example->places.empty()) << example->name << " has no place to show in the gallery";
+    for (const Place& place : example->places) {
+      ASSERT_FALSE(place.thumbnail.empty()) << "run: tools/gallery thumbnails " << example->name;
+      EXPECT_EQ(decode_picture(place.thumbnail).size, (Size{352, 198})) << place.title;
+      bytes += place.thumbnail.size();
+    }
+  }
+  EXPECT_LT(bytes, 700U << 10);
+}
+
+TEST(ExampleAssets, EachPresetIsAPlace) {
+  const Example& example = *find_example("nbody");
+  std::vector<std::string> shown;
+  for (const Place& place : example.places)
+    shown.push_back(example.assign(Params(example.parameters), place.values).get<std::string>("preset"));
+  for (const nbody::Preset& preset : nbody::presets()) EXPECT_THAT(shown, testing::Contains(preset.name));
+}
+
 TEST(ExampleAssets, APlaceKeepsItsDigitsInTheirOrder) {
   const Place& place = places_of("mandel")[1];
   EXPECT_EQ(place.title, "Seahorse valley");
