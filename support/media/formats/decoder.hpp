@@ -11,6 +11,9 @@ namespace hatviz {
 struct PictureLimit {
   int side = 32768;
   size_t pixels = size_t{1} << 27;
+  /// If not 0, a decoder may save time and memory by giving a smaller picture, whose longer side is at least
+  /// this. The limits are then on that picture.
+  int enough_side = 0;
 
   /// Throws InputError. Decoders call it before they allocate.
   void require(int64_t width, int64_t height) const;

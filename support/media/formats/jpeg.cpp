@@ -8,7 +8,9 @@
 #include <jpeglib.h>
 // clang-format on
 
+#include <algorithm>
 #include <array>
+#include <bit>
 #include <utility>
 
 #include "support/error.hpp"
@@ -48,8 +50,10 @@ class JpegReader {
       jpeg_save_markers(&info_, JPEG_APP0 + 1, 0xFFFF);
       jpeg_read_header(&info_, TRUE);
     });
-    limit.require(info_.image_width, info_.image_height);
-    Decoded decoded{Image({static_cast<int>(info_.image_width), static_cast<int>(info_.image_height)})};
+    if (limit.enough_side > 0) reduce(limit);
+    attempt([&] { jpeg_calc_output_dimensions(&info_); });
+    limit.require(info_.output_width, info_.output_height);
+    Decoded decoded{Image({static_cast<int>(info_.output_width), static_cast<int>(info_.output_height)})};
     for (jpeg_saved_marker_ptr marker = info_.marker_list; marker != nullptr && decoded.exif.empty();
          marker = marker->next) {
       const std::string_view data(reinterpret_cast<const char*>(marker->data), marker->data_length);
@@ -74,6 +78,14 @@ class JpegReader {
   }
 
  private:
+  void reduce(const PictureLimit& limit) {
+    const JDIMENSION times =
+        std::max(info_.image_width, info_.image_height) / static_cast<JDIMENSION>(limit.enough_side);
+    info_.scale_denom = std::bit_floor(std::clamp(times, 1U, 8U));
+    // A progressive file is held whole, at any scale.
+    info_.mem->max_memory_to_use = static_cast<long>(limit.pixels * sizeof(uint32_t));
+  }
+
   static void fail(j_common_ptr info) {
     std::longjmp(static_cast<JpegReader*>(info->client_data)->way_out_, 1);
   }
