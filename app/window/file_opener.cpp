@@ -1,5 +1,7 @@
 #include "app/window/file_opener.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "app/core/capabilities/photo_input.hpp"
@@ -8,9 +10,25 @@
 #include "app/documents/open_document.hpp"
 #include "app/documents/trust.hpp"
 #include "support/error.hpp"
+#include "support/media/photos.hpp"
 #include "support/text.hpp"
 
 namespace hatviz {
+namespace {
+
+/// Its index among the photos and videos of the paths. Throws InputError if there is none.
+size_t first_photo_in(const std::vector<fs::path>& paths, const Example& example) {
+  const std::vector<fs::path> files = list_photos(paths);
+  if (files.empty())
+    throw InputError(fmt::format("there is no photo or shader in '{}'", paths.front().string()));
+  const auto photo = std::ranges::find_if_not(files, is_video);
+  if (photo != files.end()) return static_cast<size_t>(photo - files.begin());
+  throw InputError(fmt::format(
+      "'{}' is a video, which the window cannot play. In a terminal, run: hatviz --headless {} {}",
+      files.front().filename().string(), example.name, shell_word(paths.front().string())));
+}
+
+}  // namespace
 
 bool needs_agreement(const RenderJob& job) {
   return !job.inputs.reach.question(job.scene().trust).empty();
@@ -32,7 +50,8 @@ FileOpener::FileOpener(const RenderJob& job, Session& session, KeyframeList& key
                        .keyframes = job.keyframes,
                        .reach = job.inputs.reach};
   if (has_opened_input_ && !view.reach.outside.empty()) notices.complain(view.reach.warning());
-  has_opened_input_ ? open_keyframes(view) : offer(view, job.inputs.file.filename());
+  has_opened_input_ ? open_keyframes(view) : offer(view, job.inputs.file);
+  if (has_opened_input_ && !job.inputs.file.empty()) opened_ = job.inputs.file;
 }
 
 void FileOpener::open(const std::vector<fs::path>& paths) {
@@ -43,12 +62,14 @@ void FileOpener::open(const std::vector<fs::path>& paths) {
   const fs::path whole = fs::absolute(path, error);
   const auto* photos = view.example->capability<PhotoInput>();
   if (photos != nullptr && photos->inputs(view.params) == std::vector{whole}) {
+    const size_t first = first_photo_in(paths, *view.example);
     view.params = view.example->assign(session_.last_params(*view.example), photos->opening(paths));
+    view.params = view.example->assign(view.params, photos->showing(first));
   } else if (paths.size() > 1) {
     notices_.complain("only the first of the dropped files was opened");
   }
   std::erase(trust_.withheld, whole);  // the user has now named it
-  offer(std::move(view), path.filename());
+  offer(std::move(view), path);
 }
 
 /// A file that is no view, but a part of the present one, such as a palette.
@@ -63,26 +84,27 @@ bool FileOpener::open_as_value(const fs::path& path) {
   return true;
 }
 
-void FileOpener::offer(SavedView view, const std::string& file_name) {
+void FileOpener::offer(SavedView view, const fs::path& file) {
   pending_.reset();
   std::string text = view.reach.question(trust_);
   if (text.empty() && !view.reach.outside.empty()) notices_.complain(view.reach.warning());
-  if (text.empty()) return show(view, file_name);
+  if (text.empty()) return show(view, file);
   warn(text);
-  pending_ = Pending{std::move(text), std::move(view), file_name};
+  pending_ = Pending{std::move(text), std::move(view), file};
 }
 
 void FileOpener::answer(bool opens) {
   if (const auto asked = std::exchange(pending_, std::nullopt); asked && opens)
-    show(asked->view, asked->file_name);
+    show(asked->view, asked->file);
 }
 
-void FileOpener::show(const SavedView& view, const std::string& file_name) {
+void FileOpener::show(const SavedView& view, const fs::path& file) {
   trust_.withheld.insert(trust_.withheld.end(), view.reach.withheld.begin(), view.reach.withheld.end());
   has_opened_input_ = true;
   open_keyframes(view);
   session_.open(*view.example, view.params, view.time);
-  notices_.say("Opened " + file_name);
+  notices_.say("Opened " + file.filename().string());
+  opened_ = file;
   if (!view.warning.empty()) notices_.complain(view.warning);
 }
 

@@ -20,6 +20,8 @@ class FileOpener {
   std::string question() const { return pending_ ? pending_->question : ""; }
   /// Opens that view, or forgets it.
   void answer(bool opens);
+  /// The file whose view has entered the session since the last call.
+  std::optional<fs::path> take_opened() { return std::exchange(opened_, std::nullopt); }
   /// False until the user agrees to the job's view, or opens another.
   bool has_opened_input() const { return has_opened_input_; }
 
@@ -32,12 +34,12 @@ class FileOpener {
   struct Pending {
     std::string question;
     SavedView view;
-    std::string file_name;
+    fs::path file;
   };
 
   bool open_as_value(const fs::path& path);
-  void offer(SavedView view, const std::string& file_name);
-  void show(const SavedView& view, const std::string& file_name);
+  void offer(SavedView view, const fs::path& file);
+  void show(const SavedView& view, const fs::path& file);
   void open_keyframes(const SavedView& view);
 
   Session& session_;
@@ -46,6 +48,7 @@ class FileOpener {
   Trust trust_;
   bool has_opened_input_;
   std::optional<Pending> pending_;
+  std::optional<fs::path> opened_;
 };
 
 /// Whether the window asks before it opens the job's view.

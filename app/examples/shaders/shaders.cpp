@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "app/core/capabilities/clock.hpp"
+#include "app/core/capabilities/picture_slots.hpp"
 #include "app/core/capabilities/tiles.hpp"
 #include "app/core/capabilities/user_code.hpp"
 #include "app/core/places.hpp"
@@ -170,6 +171,7 @@ class ShaderExample final : public Example,
                             public Clock,
                             public Tiles,
                             public FileInput,
+                            public PictureSlots,
                             public QuickTuning {
  public:
   ShaderExample()
@@ -257,6 +259,11 @@ class ShaderExample final : public Example,
 
   // Tiles
   bool takes_tiles(const Params& params) const override { return is_one_pass(params); }
+
+  // PictureSlots
+  std::vector<std::string_view> picture_slots() const override {
+    return {"channel0", "channel1", "channel2", "channel3"};
+  }
 
   // FileInput
   std::string_view input_formats() const override {

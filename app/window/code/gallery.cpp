@@ -1,15 +1,14 @@
 // The example's places as thumbnails.
 #include "app/window/code/panels.hpp"
+#include "app/window/finding/thumbnails.hpp"
 #include "support/media/read_picture.hpp"
 
 namespace hatviz::panels {
 
 const gl::Texture& Gallery::thumbnail_of(const Place& place) {
   auto found = thumbnails_.find(&place);
-  if (found == thumbnails_.end()) {
-    const Image image = decode_picture(place.thumbnail);
-    found = thumbnails_.emplace(&place, gl::Texture(image.size, image.pixels.data())).first;
-  }
+  if (found == thumbnails_.end())
+    found = thumbnails_.emplace(&place, finding::thumbnail_texture(decode_picture(place.thumbnail))).first;
   return found->second;
 }
 
