@@ -34,9 +34,11 @@ void EditorPane::show(const std::string& name, int line) {
 bool EditorPane::follow_subject() {
   const CodeState* state = code_.state();
   if (state == nullptr || state->texts.empty()) return false;
+  if (copied_in_frame_ == ImGui::GetFrameCount()) return false;  // this state is still the original's
+  const bool is_copy = std::exchange(copied_in_frame_, std::nullopt).has_value();
   if (state->subject != subject_) {
     subject_ = state->subject;
-    if (!std::exchange(expects_copy_, false)) {
+    if (!is_copy) {
       editors_.clear();
       tab_.clear();
       generated_tab_.clear();
@@ -52,7 +54,7 @@ bool EditorPane::follow_subject() {
     if (wanted_->line > 0) editor_of(*wanted).go_to_line(wanted_->line);
     wanted_.reset();
   }
-  return !expects_copy_;
+  return true;
 }
 
 const SourceText& EditorPane::current_text() {
@@ -95,10 +97,12 @@ bool EditorPane::draw(Gui& gui, std::string_view backend) {
   if (has_texts) {
     draw_tabs(gui, ImGui::GetContentRegionAvail().x - corner_width - ImGui::GetStyle().ItemSpacing.x);
   } else {
-    const bool is_loading = code_.state() == nullptr || code_.state()->is_compiling || expects_copy_;
+    const bool is_loading =
+        code_.state() == nullptr || code_.state()->is_compiling || !code_.state()->texts.empty();
     ImGui::AlignTextToFramePadding();
     label(is_loading ? "Loading…" : "There is nothing to show.", theme::kDim);
-    if (expects_copy_ && had_keyboard_) gui.keep_keyboard();  // or typing would set off the window's actions
+    if (is_loading && copied_in_frame_ && had_keyboard_)
+      gui.keep_keyboard();  // or typing would set off the window's actions
   }
   ImGui::SameLine(corner);
   draw_corner_buttons(gui, has_texts);

@@ -15,7 +15,7 @@ class EditorPane {
   /// alone.
   void show(const std::string& name, int line = 0);
   /// The code that loads next is a copy of this, so the user goes on where they were.
-  void expect_copy() { expects_copy_ = true; }
+  void expect_copy() { copied_in_frame_ = ImGui::GetFrameCount(); }
   bool is_on_show(const SourceText& source) const { return !shows_generated_ && source.file_name == tab_; }
 
   /// Fills the current window. `backend` names what compiles the generated code. Returns whether Save was
@@ -49,7 +49,7 @@ class EditorPane {
   std::string generated_tab_;
   bool shows_generated_ = false;
   std::optional<WantedLine> wanted_;
-  bool expects_copy_ = false;
+  std::optional<int> copied_in_frame_;  ///< until the copy has loaded
   bool had_keyboard_ = false;
 };
 

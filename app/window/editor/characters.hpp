@@ -1,6 +1,7 @@
 // Characters, words and columns in text that is meant to be UTF-8. Places in it are offsets in bytes.
 #pragma once
 
+#include <cstddef>
 #include <string>
 #include <string_view>
 

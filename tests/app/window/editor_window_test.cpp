@@ -58,7 +58,7 @@ TEST_F(WindowEditor, FindsReplacesAndGivesTheKeyboardBack) {
   window.click("All");
   window.wait_for("/editor_search", "2 replaced");
   EXPECT_THAT(saved(window), AllOf(HasSubstr("vec4(shade of grey)"), Not(HasSubstr("level"))));
-  window.wait_until([](const Json& now) { return now["problem"] != ""; });
+  window.wait_until([](const Json& now) { return !now["problem"].get<std::string>().empty(); });
   window.press("ctrl+z");
   EXPECT_EQ(saved(window), kEditedShader);
   EXPECT_EQ(window.state()["paused"], true);  // none of those spaces reached the window
