@@ -99,7 +99,7 @@ void draw_detail(const Gui& gui, std::string_view text, Gui::Area area) {
   const WithFont font(gui.fonts().small);
   const float width = area.high.x - area.low.x;
   const float step = gui.px(kDetailLineHeight);
-  for (; area.low.y + 2 * step <= area.high.y && !text.empty(); area.low.y += step) {
+  while (area.low.y + 2 * step <= area.high.y && !text.empty()) {
     size_t end = text.size();
     while (end != std::string_view::npos && end > 0 &&
            ImGui::CalcTextSize(text.data(), text.data() + end).x > width)
@@ -107,6 +107,7 @@ void draw_detail(const Gui& gui, std::string_view text, Gui::Area area) {
     if (end == std::string_view::npos) break;
     draw_text(area.low, width, text.substr(0, end), theme::kDim);
     text.remove_prefix(std::min(end + 1, text.size()));
+    area.low.y += step;
   }
   if (!text.empty()) draw_text(area.low, width, text, theme::kDim);
 }
