@@ -69,6 +69,7 @@ void Device::prepare(const Module& module) {
         fmt::format("{} cannot run {}: {}. Choose another device", info_.name, module.name, why));
   }
   if (tracing_.code) fmt::print(tracing_.stream, "// module {}\n{}\n", module.name, module.source);
+  is_compiling_ = !info_.is_host;
   load(module);
   loaded_.insert(&module);
 }
@@ -90,8 +91,10 @@ void Device::launch_packed(const Kernel& kernel, const Geometry& geometry,
   if (kernel.entry->function == nullptr) prepare(*kernel.module);
   announce(kernel.entry->name, geometry);
   if (auto& [entry, occupied] = footprints_[kernel.entry->name];
-      std::exchange(entry, kernel.entry) != kernel.entry)
+      std::exchange(entry, kernel.entry) != kernel.entry) {
     occupied = footprint(kernel, geometry);
+    if (info_.api == "OpenCL") is_compiling_ = true;  // PoCL, for one, makes machine code at the first launch
+  }
   enqueue(kernel, geometry, values);
 }
 
@@ -157,6 +160,7 @@ double Device::time_together(const std::function<void()>& work) {
 
 Activity Device::take_activity() {
   collect_timings();
+  is_compiling_ = false;
   return std::exchange(activity_, {});
 }
 

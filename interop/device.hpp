@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <cstdio>
 #include <deque>
 #include <functional>
@@ -151,6 +152,8 @@ class Device : public std::enable_shared_from_this<Device> {
 
   /// Waits for every launch, without spinning.
   virtual void finish() = 0;
+  /// For any thread: whether the work since take_activity() has needed the driver's compiler.
+  bool is_compiling() const { return is_compiling_; }
   /// What has completed since the last call. Never waits.
   Activity take_activity();
 
@@ -193,6 +196,7 @@ class Device : public std::enable_shared_from_this<Device> {
   DeviceInfo info_;
   Tracing tracing_;
   Activity activity_;
+  std::atomic<bool> is_compiling_{false};
   std::set<const Module*> loaded_;
   std::set<std::string, std::less<>> announced_;
   std::map<std::string, std::pair<const KernelEntry*, Footprint>, std::less<>> footprints_;

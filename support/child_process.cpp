@@ -75,11 +75,19 @@ bool ChildProcess::finish() {
   return status == 0;
 }
 
+void ChildProcess::hang_up() {
+  shutdown(pipe_.get(), SHUT_RDWR);
+}
+
+std::string ChildProcess::errors(size_t most_bytes) const {
+  std::string text(most_bytes, '\0');
+  text.resize(static_cast<size_t>(std::max<ssize_t>(pread(log_.get(), text.data(), text.size(), 0), 0)));
+  return text;
+}
+
 std::string ChildProcess::complaint() const {
-  std::array<char, 400> text{};
-  const auto length =
-      static_cast<size_t>(std::max<ssize_t>(pread(log_.get(), text.data(), text.size(), 0), 0));
-  return printable(join(split({text.data(), length}, '\n'), "; "), text.size());
+  constexpr size_t kMostBytes = 400;
+  return printable(join(split(errors(kMostBytes), '\n'), "; "), kMostBytes);
 }
 
 }  // namespace hatviz

@@ -27,7 +27,11 @@ class ChildProcess {
   bool write(std::span<const std::byte> from);
   /// Closes the pipe and waits. Returns whether it succeeded.
   bool finish();
-  /// The start of its standard error.
+  /// From any thread, but not during finish(): makes read() fail, and the program sees its pipe closed.
+  void hang_up();
+  /// The start of its standard error, as it is.
+  std::string errors(size_t most_bytes) const;
+  /// The same as one short line.
   std::string complaint() const;
 
  private:

@@ -24,10 +24,8 @@ std::string parse_file_name(std::string_view name, const std::string& text) {
   return text;
 }
 
-Option switch_option(std::string_view name, std::string help, bool& target) {
-  return {name, "", std::move(help), [name, &target](const std::string& text) {
-            target = std::get<bool>(Parameter{.name = name, .kind = Parameter::Kind::boolean}.parse(text));
-          }};
+bool parse_switch(std::string_view name, const std::string& text) {
+  return std::get<bool>(Parameter{.name = name, .kind = Parameter::Kind::boolean}.parse(text));
 }
 
 const Option* find_option(std::span<const Option> options, std::string_view name) {

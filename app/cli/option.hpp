@@ -22,10 +22,15 @@ struct Option {
 // Each of these throws InputError, which names the option and what it takes.
 int64_t parse_whole(std::string_view name, const std::string& text, Range range);
 double parse_number(std::string_view name, const std::string& text, Range range);
+bool parse_switch(std::string_view name, const std::string& text);
 std::string parse_file_name(std::string_view name, const std::string& text);
 
 // Each of these refers to its target, which may be a std::optional.
-Option switch_option(std::string_view name, std::string help, bool& target);
+template <class Target>
+Option switch_option(std::string_view name, std::string help, Target& target) {
+  return {name, "", std::move(help),
+          [name, &target](const std::string& text) { target = parse_switch(name, text); }};
+}
 
 template <class Target>
 Option count_option(std::string_view name, std::string help, Target& target, Range range) {

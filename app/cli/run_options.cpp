@@ -87,10 +87,13 @@ std::vector<Option> options_of(RunRequest& request) {
       path_option("output", "FILE", fmt::format("A {}, where %d or %04d numbers the frames; or a video: {}",
                                                 writable_picture_extensions(), writable_video_extensions()), outputs.picture),
       {"bit-depth", "N", "Of a PNG: 8 or 16", [&request](Text text) { request.bit_depth = parse_bit_depth(text); }, {"8", "16"}},
+      number_option("dpi", "N", "The dots in an inch at which the picture is to be printed", outputs.dpi, kPrintDensities),
       switch_option("ui", "Capture the whole window, panels included", outputs.shows_panels),
       number_option("ui-scale", "X", "The size of the panels and their text (default: from the display)", outputs.ui_scale, {0.5, 4}),
       count_option("frames", "Write N frames; a window closes after drawing N", request.frames, {1, kMostFrames}),
-      number_option("fps", "F", "Frames in a second of a sequence (default: 30)", request.fps, {0.001, 1000}),
+      number_option("fps", "F", "Frames in a second of a sequence (default: 30)", request.fps, kFrameRates),
+      number_option("seconds", "X", "The length of a film, in place of --frames", request.seconds, kFilmSeconds),
+      switch_option("loop", "End the film where it began, so that it repeats with no jump", request.loops),
       path_option("to", "FILE", "Animate to the state in this picture, preset or location", request.destination),
       {"shard", "I/N", "Render only share I of N of the frames or photos, from 0; slurm takes both from the job array",
        [&request](Text text) { request.shard = parse_shard(text); }},
@@ -112,6 +115,8 @@ std::vector<Option> options_of(RunRequest& request) {
       path_option("csv", "FILE", "Write a row for each box that detect finds, or each run of a compute example; - for standard output",
                   outputs.csv),
       path_option("crops", "DIR", "detect: write what is in each box as a picture", outputs.crops),
+      switch_option("progress", "For a program that runs hatviz: print lines 'progress FRACTION TEXT', and end when nothing reads them",
+                    request.reports_progress),
       verbose_option(timing.verbose),
   };
   // clang-format on

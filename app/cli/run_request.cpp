@@ -52,6 +52,7 @@ void open_view(RenderJob& job, const Operands& operands) {
   job.time = view.time;
   job.keyframes = std::move(view.keyframes);
   job.fps = view.fps.value_or(job.fps);
+  job.loops = view.loops;
   job.inputs.resolution = view.resolution;
   job.inputs.rendered_by = view.rendered_by;
   job.inputs.warning = view.warning;
@@ -67,7 +68,7 @@ std::optional<Size> resolution_for(const RunRequest& request, const Params& para
 }
 
 FrontEnd front_end_for(const RunRequest& request, const RenderJob& job) {
-  if (request.headless) return FrontEnd::headless;
+  if (request.headless || request.loops.value_or(false)) return FrontEnd::headless;
   const bool is_named_ladder = !request.operands.examples.empty() && job.kind() == JobKind::ladder;
   return is_named_ladder && !request.wants_window ? FrontEnd::terminal : FrontEnd::window;
 }
@@ -80,7 +81,11 @@ void apply_options(RenderJob& job, const RunRequest& request) {
   job.outputs.bit_depth = bit_depth;
   job.time = request.time.value_or(job.time);
   job.resolution = resolution_for(request, job.params);
+  if (request.frames && request.seconds)
+    throw InputError("--frames and --seconds both set the film's length; give one");
   job.frames = request.frames;
+  job.seconds = request.seconds;
+  job.loops = request.loops.value_or(job.loops);
   job.fps = request.fps.value_or(job.fps);
   job.shard = request.shard;
   job.resumes = request.resumes;
@@ -160,8 +165,8 @@ RenderJob job_for(const RunRequest& request) {
   const Params opened = std::exchange(job.params, job.example->assign(job.params, job.inputs.flags));
   require_input_used(job, opened);
   job.example->find_kernel(job.device.kernel);
-  if (request.wants_window && job.asks_for_film())
-    throw InputError("--to, --shard and --resume render without a window");
+  if (request.wants_window && (job.asks_for_film() || request.loops.value_or(false)))
+    throw InputError("--to, --seconds, --loop, --shard and --resume render without a window");
   settle_film(job, opened);
   plan_job(job);
   return job;

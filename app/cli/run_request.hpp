@@ -14,10 +14,13 @@ struct RunRequest {
   bool finds_landmark = false;
   bool trusts_source = false;
   bool resumes = false;
+  bool reports_progress = false;
+  std::optional<bool> loops{};
   std::optional<std::string> size{};  ///< the picture's, unless the example has a parameter of that name
   std::optional<Size> resolution{};
   std::optional<int> bit_depth{};
   std::optional<int> frames{};
+  std::optional<double> seconds{};
   std::optional<double> fps{};
   std::optional<double> max_fps{};
   std::optional<double> time{};

@@ -32,6 +32,12 @@ Assignments Example::changes(const Params& from, const Params& to) const {
   return values;
 }
 
+Params Example::overview(const Params& params) const {
+  Assignments values = changes(Params(parameters), params);
+  std::erase_if(values, [&](const auto& value) { return params.find(value.first)->is_viewpoint; });
+  return assign(Params(parameters), values);
+}
+
 const KernelVariant* Example::find_kernel(std::string_view kernel_name) const {
   const std::string lower = to_lower(kernel_name);
   if (lower.empty() || lower == "auto" || (lower == "all" && capability<Ladder>() != nullptr)) return nullptr;

@@ -56,6 +56,8 @@ class Example : public ExampleDescription, public Capable {
   Params assign(Params params, const Assignments& values) const;
   /// What to assign to get from one to the other.
   Assignments changes(const Params& from, const Params& to) const;
+  /// The same subject and look, seen whole.
+  Params overview(const Params& params) const;
   Scene scene_of(const Trial& trial) const { return {assign(Params(parameters), trial.values), trial.size}; }
 
   /// By name in any letter case; null for an empty name, "auto", or a ladder's "all". Throws InputError.

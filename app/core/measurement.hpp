@@ -10,6 +10,7 @@ struct Figure {
   std::string key;    ///< in the report's `result`
   std::string label;  ///< empty to keep it out of the panel
   Value value;
+  std::string_view help{};  ///< for one with a label
 };
 
 /// A quantity over time, oldest first.
@@ -29,6 +30,7 @@ struct Measurement {
   std::string readout{};  ///< what lies under the pointer
   Table table{};          ///< a row for each thing that was found, such as a face
   Size input_size{};      ///< of the photo that the table is about
+  std::string_view unit_help{};
   // For the roofline; 0 where the work is not arithmetic that can be counted.
   double flops = 0;
   double bytes = 0;  ///< that must cross memory

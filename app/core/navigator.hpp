@@ -35,6 +35,10 @@ class Navigator {
   virtual Params resized(const Scene& scene, Size /*size*/) const { return scene.params; }
   /// A frame of a film, for a share between 0 and 1. Numbers glide, and the rest is as in `to`.
   virtual Params between(const Scene& from, const Params& to, double share) const;
+  /// As between(), but a zoom has its target in the centre from early on.
+  virtual Params approach(const Scene& from, const Params& to, double share) const {
+    return between(from, to, share);
+  }
   /// How long that should take, if nobody says.
   virtual double seconds_between(const Scene& /*from*/, const Params& /*to*/) const { return 5; }
 

@@ -59,6 +59,8 @@ struct Parameter {
   bool survives_reset = false;  ///< it chooses what is shown, so Reset leaves it
   bool changes_look = true;     ///< false for a choice whose change does not show as a cut in a film
   bool names_gallery = false;   ///< a text that takes the names of the gallery's places too
+  bool is_viewpoint = false;    ///< its default shows the whole subject
+  bool sets_quality = false;    ///< an export may have more of it than the window has
 
   /// Whether its text may be a path, or begin with one.
   bool may_name_files() const {

@@ -25,6 +25,12 @@ UnsavedWork read_journal(const fs::path& file) {
     if (fs::is_regular_file(text(video, "draft"), error))
       work.videos.push_back({text(video, "draft"), text(video, "name")});
   }
+  for (const Json& entry : object.value("exports", Json::array())) {
+    work.exports.push_back(
+        {{}, text(entry, "folder"), text(entry, "output"), entry.at("has_frames").get<bool>()});
+    for (const Json& argument : entry.at("arguments"))
+      work.exports.back().arguments.push_back(bytes_of(argument));
+  }
   return work;
 }
 
@@ -73,6 +79,14 @@ void Journal::write(const UnsavedWork& work) {
                                 {"text", json_of_bytes(draft.text)}});
   for (const UnfinishedVideo& video : work.videos)
     object["videos"].push_back({{"draft", json_of_bytes(video.draft)}, {"name", json_of_bytes(video.name)}});
+  for (const UnfinishedExport& job : work.exports) {
+    Json entry{{"arguments", Json::array()},
+               {"folder", json_of_bytes(job.folder)},
+               {"output", json_of_bytes(job.output)},
+               {"has_frames", job.has_frames}};
+    for (const std::string& argument : job.arguments) entry["arguments"].push_back(json_of_bytes(argument));
+    object["exports"].push_back(entry);
+  }
   write_file(folder_ / kJournalFile, print_json(object));
 }
 

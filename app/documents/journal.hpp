@@ -13,12 +13,21 @@ struct UnfinishedVideo {
   bool operator==(const UnfinishedVideo&) const = default;
 };
 
+/// A run of hatviz that the Export dialog has ordered.
+struct UnfinishedExport {
+  std::vector<std::string> arguments;
+  fs::path folder;  ///< that it runs in
+  fs::path output;
+  bool has_frames = false;  ///< so --resume goes on with it
+};
+
 struct UnsavedWork {
   std::string view{};  ///< in which the last edit was made
   Drafts drafts{};
   std::vector<UnfinishedVideo> videos{};
+  std::vector<UnfinishedExport> exports{};
 
-  bool empty() const { return drafts.empty() && videos.empty(); }
+  bool empty() const { return drafts.empty() && videos.empty() && exports.empty(); }
 };
 
 /// One window's folder, which is locked while a process looks after it.

@@ -60,6 +60,21 @@ std::optional<double> member_number(const Json& object, std::string_view key, Ra
       fmt::format("'{}' takes a number from {:g} to {:g}, not {}", key, range.low, range.high, quote(*text)));
 }
 
+bool member_switch(const Json& object, std::string_view key) {
+  const std::string text = to_lower(member_text(object, key).value_or("false"));
+  if (text != "true" && text != "false")
+    throw InputError(fmt::format("'{}' takes true or false, not {}", key, quote(text)));
+  return text == "true";
+}
+
+Ease member_ease(const Json& object) {
+  const std::string text = to_lower(member_text(object, "ease").value_or("none"));
+  const auto* const found = std::ranges::find(kEaseNames, text);
+  if (found == kEaseNames.end())
+    throw InputError(describe_unknown("ease", text, {kEaseNames.begin(), kEaseNames.end()}));
+  return static_cast<Ease>(found - kEaseNames.begin());
+}
+
 /// A relative path means the file beside the preset, if there is one. Options may follow it after a comma.
 void anchor_paths(Json& value, const Example& example, const fs::path& folder) {
   for (auto member = value.begin(); value.is_structured() && member != value.end(); ++member) {
@@ -91,12 +106,13 @@ void read_keyframes(const Json& list, ViewJudge& judge, SavedView& view) {
   for (const Json& entry : list) {
     try {
       if (!entry.is_object()) throw InputError("it is not a table");
-      require_known_keys(entry, {"seconds", "time", "params"});
+      require_known_keys(entry, {"seconds", "time", "ease", "centre_early", "params"});
       const Params& before = view.keyframes.empty() ? view.params : view.keyframes.back().params;
       const Json* changes = find_member(entry, "params");
       view.keyframes.push_back({changes != nullptr ? judge.admit(*view.example, *changes, &before) : before,
                                 member_number(entry, "time", {0, kLatestTime}).value_or(0),
-                                member_number(entry, "seconds", {0.001, 1e6})});
+                                member_number(entry, "seconds", kKeyframeSeconds), member_ease(entry),
+                                member_switch(entry, "centre_early")});
     } catch (const InputError& error) {
       throw InputError(fmt::format("keyframe {}: {}", view.keyframes.size() + 1, error.what()));
     }
@@ -111,11 +127,14 @@ Json json_of(const SavedView& view) {
   if (!view.title.empty()) object["title"] = view.title;
   if (view.bit_depth != 8) object["bit_depth"] = view.bit_depth;
   if (!view.rendered_by.empty()) object["rendered_by"] = view.rendered_by;
+  if (view.loops) object["loop"] = true;
   const Params* before = &view.params;
   for (const Keyframe& keyframe : view.keyframes) {
     Json entry{{"params", Json::object()}};
     if (keyframe.seconds) entry["seconds"] = *keyframe.seconds;
     if (keyframe.time > 0) entry["time"] = keyframe.time;
+    if (keyframe.ease != Ease::none) entry["ease"] = kEaseNames.at(static_cast<size_t>(keyframe.ease));
+    if (keyframe.centres_early) entry["centre_early"] = true;
     for (const auto& [name, text] :
          view.example->changes(*std::exchange(before, &keyframe.params), keyframe.params))
       entry["params"][keyframe.params.find(name)->key()] = to_json(keyframe.params[name]);
@@ -136,7 +155,7 @@ SavedView parse_view_text(std::string_view text, const fs::path& folder) {
   }
   if (is_preset)
     require_known_keys(object, {"schema", "example", "params", "resolution", "time", "fps", "title",
-                                "rendered_by", "bit_depth", "keyframes"});
+                                "rendered_by", "bit_depth", "loop", "keyframes"});
   const auto name = member_text(object, "example");
   const Json* params = find_member(object, "params");
   if (!name || params == nullptr) throw InputError("not a saved view: it needs 'example' and 'params'");
@@ -154,6 +173,7 @@ SavedView parse_view_text(std::string_view text, const fs::path& folder) {
   view.bit_depth = member_number(object, "bit_depth", {8, 16}) == 16 ? 16 : 8;
   view.rendered_by = member_text(object, "rendered_by").value_or("");
   if (const Json* keyframes = find_member(object, "keyframes")) read_keyframes(*keyframes, judge, view);
+  view.loops = member_switch(object, "loop");
   view.reach = judge.reach();
   view.title = member_text(object, "title").value_or("");
   return view;

@@ -18,11 +18,20 @@ constexpr size_t kMostKeyframes = 500;
 Size parse_resolution(std::string_view text, std::string_view what);
 bool fits_whole(Size size);
 
+/// Where a step of a film slows down.
+enum class Ease { none, in, out, in_out };
+constexpr std::array<std::string_view, 4> kEaseNames{"none", "in", "out", "in-out"};
+constexpr Range kKeyframeSeconds{0.001, 1e6};
+
 /// A state that a film passes through.
 struct Keyframe {
   Params params;
   double time = 0;  ///< unless it is later than the clock's at the last one, the clock just runs
   std::optional<double> seconds{};  ///< from the last one
+  Ease ease = Ease::none;           ///< on the way from the last one
+  bool centres_early = false;       ///< likewise: see Navigator::approach()
+
+  bool operator==(const Keyframe&) const = default;
 };
 
 struct SavedView {
@@ -36,7 +45,8 @@ struct SavedView {
   std::vector<Keyframe> keyframes{};  ///< after this state
   std::string rendered_by{};          ///< "BACKEND/KERNEL", unless that kernel is the default
   int bit_depth = 8;
-  Reach reach{};  ///< of the file that it came from; never stored
+  bool loops = false;  ///< its film ends where it began
+  Reach reach{};       ///< of the file that it came from; never stored
 };
 
 std::string to_text(const SavedView& view);

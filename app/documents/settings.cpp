@@ -31,6 +31,7 @@ Settings from_json(const Json& object) {
   read("show_panels", settings.show_panels);
   read("show_preview", settings.show_preview);
   read("example", settings.example);
+  read("layout", settings.layout);
   const Json* all_params = find_member(object, "params");
   for (const Example* example : examples()) {
     const Json* params = all_params != nullptr ? find_member(*all_params, example->name) : nullptr;
@@ -47,6 +48,7 @@ std::string to_text(const Settings& settings) {
   object["show_panels"] = settings.show_panels;
   object["show_preview"] = settings.show_preview;
   object["example"] = settings.example;
+  if (!settings.layout.empty()) object["layout"] = settings.layout;
   for (const auto& [name, params] : settings.params) object["params"][name] = to_json(params);
   return print_json(object);
 }

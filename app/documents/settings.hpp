@@ -15,6 +15,7 @@ struct Settings {
   bool show_preview = true;
   std::string example;
   std::map<std::string, Params, std::less<>> params;  ///< by example
+  std::map<std::string, double> layout{};             ///< panels' sizes and switches, by name
 
   bool operator==(const Settings&) const = default;
 };

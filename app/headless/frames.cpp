@@ -6,10 +6,11 @@
 #include <atomic>
 #include <future>
 
-#include "app/headless/frame_store.hpp"
+#include "app/headless/loop_fader.hpp"
 #include "app/headless/photo_report.hpp"
 #include "app/headless/poster.hpp"
 #include "app/headless/progress_bar.hpp"
+#include "app/jobs/frame_store.hpp"
 #include "interop/kernel_interrupt.hpp"
 #include "support/error.hpp"
 #include "support/last_words.hpp"
@@ -39,6 +40,7 @@ class FrameRun {
       if (wants_figures() || std::count(finished_.begin(), finished_.end(), false) > 0) open_harness();
       for (int frame = 0; frame < sequence_.count(); ++frame) take(frame);
       wait_for_writing();
+      if (is_sequence() && video_) progress_.show(1, "finishing the video");
       if (video_) video_->finish();
     } catch (const InputError& error) {
       stop();
@@ -49,7 +51,7 @@ class FrameRun {
       throw;
     }
     progress_.clear();
-    if (video_) store_.clear_video_folder();
+    if (video_) clear_frames_of(job_.outputs.picture);
     return conclude();
   }
 
@@ -143,17 +145,21 @@ class FrameRun {
       ++frames_written_;
       if (video_) write([this, frame] { encode_stored(frame); });
     } else {
-      harness_->render(scene);
+      const bool is_watched = !is_sequence() && ProgressBar::has_program();
+      harness_->render(scene,
+                       is_watched ? [&](double share) { show_progress(frame, share); } : Harness::Watcher());
       if (is_sequence()) show_progress(frame, 1);
-      if (!name.empty()) write_frame(name, scene);
+      if (is_watched) progress_.show(1, "writing");
+      if (!name.empty()) write_frame(name, scene, frame);
     }
     ++frames_rendered_;
     if (!name.empty() && !video_) harness_->report.outputs.push_back(name);
   }
 
-  void write_frame(const fs::path& name, const Scene& scene) {
-    const auto image = std::make_shared<const Image>(
+  void write_frame(const fs::path& name, const Scene& scene, int frame) {
+    const auto image = std::make_shared<Image>(
         job_.outputs.shows_panels ? setting_.capture_window(job_, scene) : harness_->picture());
+    fader_.blend(frame, *image);
     write([this, name, image, header = harness_->header(image->size, &scene, label_)] {
       write_picture(name, *image, header, harness_->make_way());
       ++frames_written_;
@@ -210,6 +216,7 @@ class FrameRun {
   FrameStore store_;
   const std::vector<bool> finished_;
   std::optional<Harness> harness_;
+  LoopFader fader_{job_, setting_, sequence_};
   std::optional<VideoWriter> video_;
   ProgressBar progress_{300, true};
   std::string label_;

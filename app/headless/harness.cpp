@@ -62,13 +62,13 @@ void Harness::introduce(const Scene& scene) {
   runner_->configure(scene, false);
 }
 
-void Harness::render(const Scene& scene) {
+void Harness::render(const Scene& scene, const Watcher& watcher) {
   introduce(scene);
   report.runs_before = report.run_ms.size();
   const int runs = job_.runs();
   if (runs > 1 && report.run_ms.empty()) run_once(true);
   for (int run = 0; run < runs; ++run) {
-    report.run_ms.push_back(run_once(true));
+    report.run_ms.push_back(run_once(true, watcher));
     report.device_ms.push_back(report.last_run.kernel_ms());
     if (job_.timing.verbose)
       fmt::print(job_.console(), "run {}: {:.3f} ms\n", report.run_ms.size(), report.run_ms.back());
@@ -105,7 +105,8 @@ void Harness::pass_through(const Scene& scene) {
   device_->take_activity();
 }
 
-double Harness::run_once(bool starts_over) {
+double Harness::run_once(bool starts_over, const Watcher& watcher) {
+  constexpr Budget kWatchedSlice{200};
   presenter_->map(buffer_, report.scene.target_size());
   report.route = presenter_->route();
   report.route_reason = presenter_->reason();
@@ -115,7 +116,9 @@ double Harness::run_once(bool starts_over) {
   device_->take_activity();
   const timeline::Span frame(timeline::Track::frames, "frame");
   const Stopwatch watch;
-  runner_->advance({});
+  for (Progress progress;
+       !(progress = runner_->advance(watcher ? kWatchedSlice : Budget{})).complete && watcher;)
+    watcher(progress.phase.empty() ? progress.fraction : 0);
   buffer_->fill([&](const Target& target) { runner_->resolve(target); });
   buffer_->unmap();
   const double ms = watch.elapsed_ms();
@@ -167,6 +170,7 @@ void Harness::write_state() {
   if (is_preset_name(job_.outputs.save)) {
     SavedView view = view_of(job_.scene());
     view.keyframes = job_.keyframes;
+    view.loops = job_.loops;
     for (Keyframe& keyframe : view.keyframes)
       keyframe.params = view_of({.params = keyframe.params, .trust = job_.scene().trust}).params;
     write_file(job_.outputs.save, to_preset(view));
@@ -192,8 +196,12 @@ SavedView Harness::view_of(const Scene& scene) {
 }
 
 PictureHeader Harness::header(Size size, const Scene* scene, std::string label) {
-  return {size, job_.outputs.bit_depth, scene != nullptr ? text_for_picture(view_of(*scene)) : "",
-          std::move(label), job_.device.request.threads > 0 ? job_.device.request.threads : usable_threads()};
+  return {size,
+          job_.outputs.bit_depth,
+          scene != nullptr ? text_for_picture(view_of(*scene)) : "",
+          std::move(label),
+          job_.device.request.threads > 0 ? job_.device.request.threads : usable_threads(),
+          job_.outputs.dpi.value_or(0)};
 }
 
 }  // namespace hatviz

@@ -14,8 +14,11 @@ class Harness {
  public:
   Harness(const RenderJob& job, const HeadlessSetting& setting);
 
-  /// As many times as --iterations says.
-  void render(const Scene& scene);
+  /// Is told the share of a picture that is done.
+  using Watcher = std::function<void(double share)>;
+
+  /// As many times as --iterations says. A watcher costs time, since the work is then done in slices.
+  void render(const Scene& scene, const Watcher& watcher = {});
   /// A poster's tiles, from the first, count as one run.
   void render_tile(const Scene& scene);
   /// Gives an example that remembers the state that render() would, and no picture.
@@ -45,7 +48,7 @@ class Harness {
 
  private:
   void introduce(const Scene& scene);
-  double run_once(bool starts_over);
+  double run_once(bool starts_over, const Watcher& watcher = {});
   SavedView view_of(const Scene& scene);
 
   const RenderJob& job_;

@@ -1,6 +1,7 @@
 // Progress on standard error: a bar on a terminal, and in a log a line now and then.
 #pragma once
 
+#include <cstdio>
 #include <string_view>
 
 #include "support/stopwatch.hpp"
@@ -15,6 +16,11 @@ class ProgressBar {
   ProgressBar(const ProgressBar&) = delete;
   ProgressBar& operator=(const ProgressBar&) = delete;
   ~ProgressBar() { clear(); }
+
+  /// From now on every bar prints lines "progress FRACTION TEXT" there instead, and the process ends if the
+  /// stream's reader goes away.
+  static void report_to_program(std::FILE* stream);
+  static bool has_program();
 
   void show(double fraction, std::string_view text);
   /// Before anything else is printed.

@@ -51,7 +51,8 @@ void add_destination(RenderJob& job) {
                                  view.example->name, example.name));
   add_warning(job, view.warning);
   job.inputs.reach.add(view.reach);
-  view.keyframes.insert(view.keyframes.begin(), {view.params, view.time});
+  view.keyframes.insert(view.keyframes.begin(),
+                        {.params = view.params, .time = view.time, .centres_early = true});
   const std::vector<Keyframe> states = resized(job, view.keyframes, view.resolution);
   // With no input, a film whose destination is another shader, photo or set of bodies starts with that
   // one, at time 0.
@@ -93,8 +94,9 @@ void warn_of_cuts(RenderJob& job) {
 
 void settle_film(RenderJob& job, const Params& opened) {
   const Example& example = *job.example;
-  if (job.asks_for_film() && job.kind() == JobKind::ladder)
-    throw InputError(fmt::format("{} has one picture, and so no --to, --shard or --resume", example.name));
+  if ((job.asks_for_film() || job.loops) && job.kind() == JobKind::ladder)
+    throw InputError(fmt::format("{} has one picture, and so no --to, --seconds, --loop, --shard or --resume",
+                                 example.name));
   if (job.asks_for_film() || (job.writes_video() && example.capability<PhotoInput>() == nullptr))
     job.front_end = FrontEnd::headless;
   job.keyframes = resized(job, job.keyframes, job.inputs.resolution);

@@ -28,6 +28,17 @@ std::string output_name(std::string_view pattern, int frame) {
   return name;
 }
 
+std::string literal_pattern(std::string_view name) {
+  std::string pattern;
+  for (size_t i = 0; i < name.size(); ++i) {
+    const size_t digits = std::min(name.find_first_not_of('%', i), name.size());
+    const std::string_view rest =
+        name.substr(digits, name.find_first_not_of("0123456789", digits) - digits + 1);
+    pattern.append(name[i] == '%' && numbers_frames("%" + std::string(rest)) ? 2 : 1, name[i]);
+  }
+  return pattern;
+}
+
 // Only a number that stands in the file's path can be the frame's.
 bool names_file(std::string_view pattern, int frames, const fs::path& file) {
   const std::string path = file.string();

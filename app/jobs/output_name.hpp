@@ -10,6 +10,8 @@
 namespace hatviz {
 
 std::string output_name(std::string_view pattern, int frame);
+/// The pattern that gives this name for every frame.
+std::string literal_pattern(std::string_view name);
 bool numbers_frames(std::string_view pattern);
 /// Whether one of that many frames would be written to the file.
 bool names_file(std::string_view pattern, int frames, const fs::path& file);

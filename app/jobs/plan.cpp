@@ -23,8 +23,8 @@ constexpr int kLongestVideoSide = 8192;
 bool suits_tiles(const RenderJob& job, Size size) {
   const bool is_large =
       size.area() > kMostWholePosterPixels || std::max(size.width, size.height) > kLongestWholePosterSide;
-  const bool needs_whole =
-      job.outputs.shows_panels || job.timing.check || !job.outputs.dump.empty() || job.runs() > 1;
+  const bool needs_whole = job.outputs.shows_panels || job.timing.check || !job.outputs.dump.empty() ||
+                           job.runs() > 1 || job.loops;
   const bool is_window_size = job.front_end == FrontEnd::window && job.resolution;
   const auto* tiles = job.example->capability<Tiles>();
   return is_large && !needs_whole && !is_window_size && tiles != nullptr && tiles->takes_tiles(job.params);
@@ -50,6 +50,9 @@ void require_suits_kind(const RenderJob& job) {
       break;
     case JobKind::batch:
       if (job.resumes) throw InputError("--resume is for sequences. A batch of photos is simply run again");
+      if (job.seconds || job.loops)
+        throw InputError(
+            "--seconds and --loop make a film of one photo. To cut a video short, give --frames");
       break;
     case JobKind::ladder:
       if (job.frames > 1 && job.front_end != FrontEnd::window)
@@ -65,6 +68,16 @@ void require_saveable(const RenderJob& job) {
     throw InputError(
         fmt::format("{} has nothing to --save but a preset, whose name ends in .toml", job.example->name));
   output->require_saveable(job.scene(), job.outputs.save);
+}
+
+void require_room_for_dpi(const RenderJob& job) {
+  const std::string& picture = job.outputs.picture;
+  std::error_code error;
+  if (!job.outputs.dpi || !fs::path(picture).has_extension() || fs::is_directory(picture, error)) return;
+  if (job.writes_video() || !image_format_of(picture).takes_dpi)
+    throw InputError(fmt::format(
+        "only a {} has room for --dpi",
+        writable_picture_extensions([](const PictureFormat& format) { return format.takes_dpi; })));
 }
 
 void require_picture_format(const RenderJob& job, int frames) {
@@ -106,6 +119,7 @@ void require_outputs_writable(const RenderJob& job) {
   if (job.outputs.json == "-" && job.outputs.csv == "-")
     throw InputError("--json and --csv cannot both have standard output");
   require_saveable(job);
+  require_room_for_dpi(job);
   require_safe(files_of(job));
   const Sequence sequence(job);
   if (job.kind() != JobKind::batch) require_picture_format(job, sequence.count());  // see BatchNames

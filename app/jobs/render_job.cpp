@@ -37,7 +37,8 @@ JobKind RenderJob::kind() const {
   const auto* photos = example->capability<PhotoInput>();
   if (photos == nullptr || front_end != FrontEnd::headless || outputs.shows_panels || !keyframes.empty())
     return JobKind::frames;
-  return frames > 1 && is_one_still(photos->inputs(params)) ? JobKind::frames : JobKind::batch;
+  return (frames > 1 || seconds || loops) && is_one_still(photos->inputs(params)) ? JobKind::frames
+                                                                                  : JobKind::batch;
 }
 
 Scene RenderJob::scene() const {

@@ -9,6 +9,9 @@ namespace hatviz {
 constexpr Size kDefaultResolution{1280, 720};
 constexpr Size kPosterTile{4096, 128};
 constexpr int kMostFrames = 10'000'000;
+constexpr Range kFilmSeconds{0.001, 1e6};
+constexpr Range kFrameRates{0.001, 1000};
+constexpr Range kPrintDensities{1, 65535};  ///< dots in an inch; JPEG holds no more
 constexpr int kMostShards = 1'000'000;
 
 /// Who runs a job. That decides what it writes when it names no picture.
@@ -60,6 +63,7 @@ struct JobInputs {
 struct JobOutputs {
   std::string picture{};  ///< --output
   int bit_depth = 8;
+  std::optional<double> dpi{};
   bool shows_panels = false;  ///< --ui
   std::optional<double> ui_scale{};
   std::string json{};
@@ -86,7 +90,9 @@ struct RenderJob {
   std::vector<Keyframe> keyframes{};  ///< after `params`
   std::optional<Size> resolution{};
   std::optional<int> frames{};
+  std::optional<double> seconds{};  ///< in place of `frames`
   double fps = 30;
+  bool loops = false;
   std::optional<Shard> shard{};
   bool resumes = false;
   FrontEnd front_end = FrontEnd::headless;
@@ -106,7 +112,7 @@ struct RenderJob {
   bool runs_all_kernels() const;
   /// Whether it names any output, or a check.
   bool asks_for_results() const;
-  bool asks_for_film() const { return !inputs.destination.empty() || shard || resumes; }
+  bool asks_for_film() const { return !inputs.destination.empty() || shard || resumes || seconds; }
   bool writes_video() const;
   /// The picture's name, with %d if there are several frames; empty if it writes none.
   std::string picture_pattern(int frame_count) const;

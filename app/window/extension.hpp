@@ -60,26 +60,32 @@ struct WindowParts {
 
 /// Something that the user is waiting for.
 struct Wait {
+  std::string name;  ///< of its widget
   std::string text;
   std::function<void()> cancel;
   std::optional<double> fraction{};
+  std::string_view cancel_help = "Cancel";
 };
 
 /// How the window treats the example on show. The defaults suit one with no capability.
 struct Treatment {
   bool has_side_pane = false;      ///< beside the picture, or below it in a narrow window
+  bool has_sheet = false;          ///< a dialog that is docked at the right, so that the picture stays in use
+  Size frame{};                    ///< unless it is empty, the picture is given this shape
   float bottom_bar_height = 0;     ///< below the picture, at a scale of 1
-  bool has_films = true;           ///< keyframes and the timeline
   bool lists_places = true;        ///< among the bookmarks
   bool lists_figures = true;       ///< in the timings panel
   bool can_repeat = true;          ///< a picture can be computed again and again, to time it
   bool takes_plain_keys = false;   ///< and leaves hatviz Esc, the function keys and those with Ctrl
   bool continues_gesture = false;  ///< a change that is under way is undone as one step
+  bool finishes_pictures = false;  ///< a moving view is ordered again only once its picture is sharp
   bool waits_for_news = false;     ///< nothing will move until the worker reports
   bool has_dialog = false;         ///< which has the keyboard, but for Esc and quitting
   std::vector<Wait> waits{};
   std::string status{};         ///< in place of the progress
   std::string_view key_note{};  ///< above the list of keys
+  std::vector<std::pair<std::string_view, std::string_view>>
+      keys{};  ///< that are no actions, with what they do
   /// The optional actions that it has, with their descriptions; an empty one means the table's.
   std::map<Action, std::string_view> actions{};
 };
@@ -131,6 +137,7 @@ class Extension : protected WindowParts {
   virtual void add_tools(std::vector<Tool>& /*tools*/) const {}
   // Each fills ImGui's current window, which the layout makes if the treatment asks for it.
   virtual void draw_side_pane() {}
+  virtual void draw_sheet() {}
   virtual void draw_bottom_bar() {}
 
  protected:

@@ -2,72 +2,43 @@
 
 #include <fmt/core.h>
 
-#include "app/core/capabilities/clock.hpp"
 #include "app/core/capabilities/user_code.hpp"
 #include "app/window/screenshots.hpp"
-#include "support/error.hpp"
 
 namespace hatviz {
 
-std::span<const Keyframe> KeyframeList::of(const Example& example) const {
-  return &example == example_ ? keyframes_ : std::span<const Keyframe>();
+const Storyboard* KeyframeList::current() const {
+  const Storyboard* board = session_.storyboard().get();
+  return board != nullptr && board->example == &session_.example() && !board->keyframes.empty() ? board
+                                                                                                : nullptr;
 }
 
 void KeyframeList::open(const SavedView& view, const Trust& trust) {
-  example_ = view.example;
-  resolution_ = view.resolution;
-  fps_ = view.fps;
-  keyframes_ = view.keyframes;
-  keyframes_.insert(keyframes_.begin(), {view.params, view.time});
-  for (Keyframe& keyframe : keyframes_)
-    keyframe.params = packed(*example_, {.params = keyframe.params, .trust = trust});
-  path_.clear();
-}
-
-void KeyframeList::add(const SavedView& view) {
-  const bool goes_on = view.example == example_ && !keyframes_.empty() &&
-                       !starts_again(*example_, keyframes_.back().params, view.params);
-  if (goes_on && keyframes_.size() > kMostKeyframes)
-    return notices_.complain(fmt::format("a film has at most {} keyframes", kMostKeyframes));
-  if (!goes_on) {
-    example_ = view.example;
-    resolution_ = view.resolution;
-    fps_.reset();
-    keyframes_.clear();
-    path_.clear();
-  }
-  keyframes_.push_back({view.params, view.time});
-  save();
-}
-
-void KeyframeList::remove(size_t index) {
-  keyframes_.erase(keyframes_.begin() + static_cast<ptrdiff_t>(index));
-  if (!keyframes_.empty()) save();
-}
-
-void KeyframeList::set_seconds(size_t index, std::optional<double> seconds) {
-  keyframes_[index].seconds = seconds;
-  save();
+  Storyboard board{view.example, view.resolution, view.fps, view.loops, view.keyframes};
+  board.keyframes.insert(board.keyframes.begin(),
+                         {.params = view.params, .time = view.time, .centres_early = true});
+  for (Keyframe& keyframe : board.keyframes)
+    keyframe.params = packed(*view.example, {.params = keyframe.params, .trust = trust});
+  session_.set_storyboard(std::move(board), session_.storyboard() != nullptr);
+  opened_ = session_.storyboard();
 }
 
 // A file that somebody has edited meanwhile is left as it is.
-void KeyframeList::save() {
-  SavedView view{example_, keyframes_.front().params, resolution_, keyframes_.front().time};
-  view.fps = fps_;
-  view.keyframes.assign(keyframes_.begin() + 1, keyframes_.end());
-  try {
-    const std::string text = to_preset(view);
-    if (!path_.empty() && read_start(path_, saved_text_.size() + 1) == saved_text_) {
-      write_file(path_, text);
+void KeyframeList::save_changes() {
+  const std::shared_ptr<const Storyboard>& board = session_.storyboard();
+  if (std::exchange(saved_, board) == board || !board || board->keyframes.empty()) return;
+  Storyboard::File& file = *board->file;
+  if (board == opened_ && file.path.empty()) return;
+  notices_.attempt([&] {
+    const std::string text = to_preset(board->view());
+    if (!file.path.empty() && read_start(file.path, file.text.size() + 1) == file.text) {
+      write_file(file.path, text);
     } else {
-      path_ = write_new_file(output_folder() / fmt::format("{}-film.toml", example_->name), text);
+      file.path = write_new_file(output_folder() / fmt::format("{}-film.toml", board->example->name), text);
+      notices_.say("The keyframes are kept in " + file.path.string());
     }
-    saved_text_ = text;
-    notices_.say(fmt::format("{} keyframe{} in {}", keyframes_.size(), keyframes_.size() == 1 ? "" : "s",
-                             path_.string()));
-  } catch (const InputError& error) {
-    notices_.complain(error.what());
-  }
+    file.text = text;
+  });
 }
 
 }  // namespace hatviz

@@ -1,6 +1,7 @@
-// Where the panels go: two columns of cards in a wide window, one card with tabs in a narrow one.
+// Draws each panel in its part of the window, and lets the user resize and fold them.
 #pragma once
 
+#include "app/window/arrangement.hpp"
 #include "app/window/panels/panels.hpp"
 
 namespace hatviz {
@@ -12,9 +13,11 @@ class Layout {
  public:
   explicit Layout(WindowState& window);
 
+  /// Before draw(), which leaves the parts as they are.
+  void divide(Size size);
   void draw();
-  /// What the panels leave free.
-  const Gui::Area& stage() const { return stage_; }
+  const Arrangement& parts() const { return parts_; }
+  void reveal(const Parameter& parameter);
 
   bool show_panels = true;
   bool show_preview = true;
@@ -23,14 +26,16 @@ class Layout {
  private:
   enum class Tab { explore, device, timings };
 
-  void draw_cards(Gui::Area& stage);
-  void draw_tabs();
+  void draw_docks();
+  void draw_left();
   void draw_tab(Tab tab);
+  void draw_edges();
   void draw_banners(Gui::Area& stage);
 
   WindowState& window_;
-  Gui::Area stage_{};
+  Arrangement parts_;
   Tab tab_ = Tab::explore;
+  panels::Sought sought_;
   panels::DevicePanel device_panel_;
   std::string toolkit_banner_;  ///< empty once dismissed, or if there is nothing to say
 };

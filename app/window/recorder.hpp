@@ -3,7 +3,7 @@
 
 #include <atomic>
 
-#include "app/window/recovery.hpp"
+#include "app/window/extension.hpp"
 #include "support/media/video.hpp"
 #include "support/stopwatch.hpp"
 
@@ -21,8 +21,11 @@ class Recorder {
   /// Into a new file in the output folder.
   void start(std::string_view example, Size size);
   void stop();
-  /// After the picture is painted into the bound framebuffer. Another size ends the video.
-  void look(Size size);
+  /// Has the picture painted into a corner of the bound framebuffer, and reads it. A framebuffer that is too
+  /// small for that ends the video.
+  void look(Size framebuffer, const std::function<void(Size video)>& paint);
+  /// The recording, and those that are being finished.
+  void add_waits(std::vector<Wait>& waits);
 
  private:
   /// What the encoding thread works on.
@@ -34,7 +37,8 @@ class Recorder {
     Image shown;
     int64_t frames = 0;
     std::atomic<int> waiting{0};
-    std::atomic<bool> has_failed{false};
+    std::atomic<bool> has_failed{false};  ///< or it is no longer wanted
+    std::atomic<bool> is_saved{false};
 
     /// Repeats what is shown, up to that frame.
     void fill(int64_t until);
@@ -45,6 +49,7 @@ class Recorder {
   Notices& notices_;
   Recovery& recovery_;
   std::shared_ptr<Take> take_;
+  std::vector<std::weak_ptr<Take>> finishing_;
   Size size_;
   Stopwatch clock_;
   bool has_picture_ = false;

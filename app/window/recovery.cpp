@@ -22,7 +22,7 @@ Recovery::~Recovery() {
       if (read_start(name, draft.text.size() + 1) != draft.text)
         warn(set_aside(name, draft));  // an edit that was just saved is skipped
     }
-    journal_.write({});
+    journal_.write({.exports = config_.empty() ? std::vector<UnfinishedExport>() : work_.exports});
   } catch (const std::exception& error) {
     std::fprintf(stderr, "hatviz: unsaved edits could not be set aside: %s\n",
                  error.what());  // the journal stays
@@ -39,6 +39,12 @@ void Recovery::keep_edits(std::string view, const Drafts& drafts) {
 void Recovery::keep_video(UnfinishedVideo video) {
   const std::lock_guard lock(work_mutex_);
   work_.videos.push_back(std::move(video));
+  write_soon();
+}
+
+void Recovery::keep_exports(std::vector<UnfinishedExport> exports) {
+  const std::lock_guard lock(work_mutex_);
+  work_.exports = std::move(exports);
   write_soon();
 }
 
@@ -93,6 +99,13 @@ void Recovery::delete_videos() {
   std::error_code error;
   for (const UnfinishedVideo& video : std::exchange(abandoned_.front().second.videos, {}))
     fs::remove(video.draft, error);
+  update_offer();
+}
+
+void Recovery::forget_export() {
+  write_now();  // before the old journal lets go of it
+  std::vector<UnfinishedExport>& exports = abandoned_.front().second.exports;
+  exports.erase(exports.begin());
   update_offer();
 }
 

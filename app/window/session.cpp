@@ -34,7 +34,7 @@ Params Session::last_params(const Example& example) const {
 }
 
 void Session::change(Params params, std::string_view gesture) {
-  step_to({now_.example, std::move(params)}, gesture);
+  step_to({now_.example, std::move(params), now_.storyboard}, gesture);
 }
 
 void Session::assign(const Assignments& values, std::string_view gesture) {
@@ -67,12 +67,17 @@ void Session::reset() {
 }
 
 void Session::open(const Example& example, Params params, double time) {
-  step_to({&example, std::move(params)}, {});
+  step_to({&example, std::move(params), now_.storyboard}, {});
   time_ = time;
 }
 
 void Session::select(const Example& example) {
-  step_to({&example, last_params(example)}, {});
+  step_to({&example, last_params(example), now_.storyboard}, {});
+}
+
+void Session::set_storyboard(Storyboard storyboard, bool is_undoable) {
+  State state{now_.example, now_.params, std::make_shared<const Storyboard>(std::move(storyboard))};
+  is_undoable ? step_to(std::move(state), {}) : become(std::move(state));
 }
 
 void Session::advance(double seconds) {
@@ -85,7 +90,7 @@ void Session::step() {
 }
 
 void Session::step_to(State state, std::string_view gesture) {
-  if (state.params == now_.params) return;
+  if (state.params == now_.params && state.storyboard == now_.storyboard) return;
   if (gesture.empty() || gesture != gesture_) undo_.push_back(now_);
   if (undo_.size() > kMostUndoSteps) undo_.pop_front();
   redo_.clear();

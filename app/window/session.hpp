@@ -4,8 +4,8 @@
 #include <deque>
 #include <map>
 
-#include "app/core/example.hpp"
 #include "app/window/notices.hpp"
+#include "app/window/storyboard.hpp"
 
 namespace hatviz {
 
@@ -18,7 +18,7 @@ class Session {
   const Example& example() const { return *now_.example; }
   const Params& params() const { return now_.params; }
   double time() const { return time_; }
-  /// At the window's size.
+  /// At the picture's size.
   Scene scene() const { return {now_.params, size_, time_}; }
   Size size() const { return size_; }
   void resize(Size size) { size_ = size; }
@@ -43,6 +43,10 @@ class Session {
   /// Goes to an example as it was left.
   void select(const Example& example);
 
+  /// Null until there is one. Its changes are undone along with the view's.
+  const std::shared_ptr<const Storyboard>& storyboard() const { return now_.storyboard; }
+  void set_storyboard(Storyboard storyboard, bool is_undoable = true);
+
   bool can_undo() const { return !undo_.empty(); }
   bool can_redo() const { return !redo_.empty(); }
   void undo() { travel(undo_, redo_); }
@@ -60,6 +64,7 @@ class Session {
   struct State {
     const Example* example;
     Params params;
+    std::shared_ptr<const Storyboard> storyboard{};
   };
 
   void step_to(State state, std::string_view gesture);

@@ -87,7 +87,8 @@ class FrameLoop {
                  state_.layout.show_panels,
                  state_.layout.show_preview,
                  std::string(state_.session.example().name),
-                 state_.opener.params_to_remember()};
+                 state_.opener.params_to_remember(),
+                 state_.gui.remembered};
     if (now == settings_) return;
     settings_ = std::move(now);
     unsaved_.emplace();
@@ -127,7 +128,11 @@ RenderJob job_at_close(RenderJob job, const WindowState& state) {
     job.keyframes.clear();
   }
   job.params = scene.params;
-  if (!scene.size.empty()) job.resolution = scene.size;
+  if (!scene.size
+           .empty()) {  // --resolution gives the window's size, and so the result's, with or without panels
+    job.resolution = state.size();
+    job.params = example.navigator->resized(scene, state.size());
+  }
   job.time = scene.time;
   job.device.request.backend = state.engine.device().backend;
   job.device.request.index = state.engine.device().index;

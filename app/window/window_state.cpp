@@ -7,6 +7,7 @@
 #include "app/core/capabilities/user_code.hpp"
 #include "app/core/catalogue.hpp"
 #include "app/jobs/command_line.hpp"
+#include "app/window/picture_wait.hpp"
 #include "app/window/screenshots.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
@@ -40,8 +41,10 @@ WindowState::WindowState(const WindowRequest& request, const Settings& restored,
       opener(request.job, session, keyframes, notices),
       bookmarks(config, notices),
       extensions({gui, session, engine, notices, recovery, *this, writer, bookmarks, opener, keyframes,
-                  layout.show_panels, remembered, config, !config.empty() && restored.example.empty(), wake}),
+                  layout.show_panels, gui.remembered, config, !config.empty() && restored.example.empty(),
+                  wake}),
       fixed_scale_(request.job.outputs.ui_scale) {
+  gui.remembered = restored.layout;
   layout.show_panels = restored.show_panels;
   layout.show_preview = restored.show_preview;
 }
@@ -51,15 +54,13 @@ WindowState::WindowState(const WindowRequest& request, const Settings& restored,
 float WindowState::choose_scale(float display_scale) const {
   if (fixed_scale_) return static_cast<float>(*fixed_scale_);
   const auto times = [this](double width, double height) {
-    return static_cast<float>(
-        std::floor(4 * std::min(session.size().width / width, session.size().height / height)) / 4);
+    return static_cast<float>(std::floor(4 * std::min(size_.width / width, size_.height / height)) / 4);
   };
   return std::clamp(std::min(std::max(display_scale, times(1920, 1000)), times(640, 480)), 1.0F, 4.0F);
 }
 
 bool WindowState::update(Size framebuffer_size, float display_scale) {
-  const bool is_resized = session.size() != framebuffer_size;
-  session.resize(framebuffer_size);
+  const bool is_resized = std::exchange(size_, framebuffer_size) != framebuffer_size;
   const double seconds = std::exchange(since_update_, {}).elapsed_ms() / 1e3;
   engine.collect();
   for (const auto& extension : extensions.all()) extension->begin_frame();
@@ -67,13 +68,15 @@ bool WindowState::update(Size framebuffer_size, float display_scale) {
 
   const bool has_input = !input.empty();
   const std::vector<Keystroke> keystrokes = input.feed();
-  gui.begin_frame(session.size(), choose_scale(display_scale));
+  gui.begin_frame(size_, choose_scale(display_scale));
   const bool is_new_gesture = ImGui::IsMouseClicked(ImGuiMouseButton_Left) ||
                               (!ImGui::IsAnyMouseDown() && since_input_.elapsed_ms() > kGestureMs);
   if (is_new_gesture && !extensions.treatment().continues_gesture) session.end_gesture();
   if (ImGui::GetIO().MouseWheel != 0 || !keystrokes.empty()) since_input_.restart();
   take_keys(keystrokes);
   gui.keystrokes = keystrokes;
+  layout.divide(size_);
+  session.resize({static_cast<int>(picture_area().width()), static_cast<int>(picture_area().height())});
   layout.draw();
   for (const auto& extension : extensions.all()) extension->end_frame(seconds);
   order_picture();
@@ -84,7 +87,6 @@ bool WindowState::update(Size framebuffer_size, float display_scale) {
   const bool has_new_picture = std::exchange(pictures_painted_, pictures) != pictures;
   const auto old_layers =
       std::exchange(layers_, engine.picture(kMainCanvas).layers(session.example(), scene()));
-  corner_ = {picture_area().low.x, picture_area().low.y};
   const bool changed = gui.end_frame() || is_resized || has_new_picture || layers_ != old_layers;
   const bool has_just_woken = frames_to_settle_ == 0;
   frames_to_settle_ = changed || has_input || has_just_woken ? kFramesToSettle : frames_to_settle_ - 1;
@@ -97,15 +99,17 @@ void WindowState::advance_time(double seconds) {
   session.advance(step);
 }
 
-Gui::Area WindowState::picture_area() const {
-  if (!extensions.treatment().has_films) return layout.stage();
-  return {{0, 0}, {static_cast<float>(session.size().width), static_cast<float>(session.size().height)}};
+std::vector<Wait> WindowState::waits() {
+  std::vector<Wait> all = treatment().waits;
+  recorder_.add_waits(all);
+  if (recorder_.is_recording()) gui.wake_in(500);
+  if (auto wait = picture_wait(gui, engine, session); wait && !treatment().waits_for_news)
+    all.push_back(std::move(*wait));
+  return all;
 }
 
 Scene WindowState::scene() const {
-  const auto [low, high] = picture_area();
   Scene scene = session.scene();
-  scene.size = {static_cast<int>(high.x - low.x), static_cast<int>(high.y - low.y)};
   scene.trust = opener.trust();
   if (is_capture) return scene;
   scene.params = session.example().for_window(std::move(scene.params), first_device_);
@@ -136,11 +140,20 @@ void WindowState::flush_screenshot() {
 }
 
 void WindowState::paint() {
-  painter_.clear(session.size());
-  for (const Picture::Placed& layer : layers_)
-    painter_.paint(*layer.texture, layer.scale, {layer.shift.x + corner_.x, layer.shift.y + corner_.y});
-  recorder_.look(session.size());
+  // A video keeps its size when a panel changes the picture's.
+  recorder_.look(size_, [this](Size video) {
+    const double scale = 1.0 * video.height / session.size().height;
+    paint_picture(video, scale, {std::round((video.width - scale * session.size().width) / 2), 0});
+  });
+  paint_picture(size_, 1, {picture_area().low.x, picture_area().low.y});
   gui.paint();
+}
+
+void WindowState::paint_picture(Size target, double scale, Point corner) {
+  painter_.clear(target);
+  for (const Picture::Placed& layer : layers_)
+    painter_.paint(*layer.texture, scale * layer.scale,
+                   {scale * layer.shift.x + corner.x, scale * layer.shift.y + corner.y});
 }
 
 double WindowState::idle_ms() const {
@@ -174,7 +187,11 @@ void WindowState::order_picture() {
     flush_screenshot();
   }
   const bool was_complete = engine.status().complete;
-  engine.want(kMainCanvas, session.example(), scene());
+  constexpr double kSharpEnough = 2;
+  const Engine::Status& status = engine.status();
+  if (!treatment().finishes_pictures || status.coarseness <= kSharpEnough || status.failure ||
+      !engine.has_order())
+    engine.want(kMainCanvas, session.example(), scene());
   if (keeps_timing && extensions.treatment().can_repeat && !session.paused() && engine.status().measured)
     engine.repeat();
   if (was_complete != engine.status().complete) gui.wake_in(0);  // the panels were laid out before this order
@@ -202,6 +219,10 @@ std::string_view WindowState::describe(Action action) const {
   if (const auto offered = now.actions.find(action); offered != now.actions.end() && !offered->second.empty())
     return offered->second;
   if (action == Action::pick) return navigator.pick_help();
+  const bool moves = action >= Action::zoom_in && action <= Action::down;
+  if (moves && !navigator.zooms()) return "";
+  if (action == Action::preview && !navigator.preview({Params(session.example().parameters), {1, 1}}, {}))
+    return "";
   return info_of(action).is_optional && !now.actions.contains(action) ? "" : info_of(action).description;
 }
 

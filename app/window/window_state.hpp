@@ -26,14 +26,17 @@ class WindowState final : public WindowHost {
 
   std::string_view describe(Action action) const override;
   void perform(Action action) override;
-  void reveal(const Parameter& /*parameter*/) override {}
+  void reveal(const Parameter& parameter) override { layout.reveal(parameter); }
   void open_files(const std::vector<fs::path>& paths) override;
   /// Saves a screenshot that is still waiting for its picture to be finished.
   void flush_screenshot();
 
   Scene scene() const override;
   SavedView view() const override { return view_of(session.example(), scene()); }
-  Gui::Area picture_area() const override;
+  Gui::Area picture_area() const override { return layout.parts().picture; }
+  Size size() const { return size_; }
+  /// The most lasting first.
+  std::vector<Wait> waits();
   Treatment treatment() const override { return extensions.treatment(); }
   bool is_recording() const { return recorder_.is_recording(); }
 
@@ -42,12 +45,11 @@ class WindowState final : public WindowHost {
   Recovery recovery;
   Session session;
   Engine engine;
-  KeyframeList keyframes{notices};
+  KeyframeList keyframes{session, notices};
   FileOpener opener;
   BookmarkList bookmarks;
   Gui gui;
   InputQueue input;
-  std::map<std::string, double> remembered;
   Layout layout{*this};
   Extensions extensions;
 
@@ -65,6 +67,7 @@ class WindowState final : public WindowHost {
   SavedView view_of(const Example& example, const Scene& shown) const;
   void take_keys(const std::vector<Keystroke>& keystrokes);
   void advance_time(double seconds);
+  void paint_picture(Size target, double scale, Point corner);
   void order_picture();
   void report_problems();
 
@@ -76,7 +79,7 @@ class WindowState final : public WindowHost {
   bool had_failure_ = false;
   PicturePainter painter_;
   std::vector<Picture::Placed> layers_;
-  Point corner_;
+  Size size_;
   uint64_t pictures_painted_ = 0;
   std::optional<Params> screenshot_due_;
   Stopwatch since_update_;

@@ -35,7 +35,7 @@ std::span<const PictureFormat> picture_formats() {
        .decode = decode_bmp, .make_encoder = make_bmp_encoder, .takes_label = false, .most_pixels = 1'400'000'000},
       {.name = "PNM", .extensions = {".ppm"},
        .has_magic = [](Start s) { return s.size() > 2 && s[0] == 'P' && s[1] >= '1' && s[1] <= '6' && std::isspace(static_cast<uint8_t>(s[2])) != 0; },
-       .decode = decode_pnm, .make_encoder = make_ppm_encoder, .only_read_as = {".pnm", ".pgm", ".pbm"}, .takes_label = false},
+       .decode = decode_pnm, .make_encoder = make_ppm_encoder, .only_read_as = {".pnm", ".pgm", ".pbm"}, .takes_label = false, .takes_dpi = false},
       {.name = "GIF", .extensions = {".gif"},
        .has_magic = [](Start s) { return s.starts_with("GIF87a") || s.starts_with("GIF89a"); },
        .decode = decode_gif},

@@ -22,6 +22,7 @@ struct PictureFormat {
   int most_bits = 8;
   bool has_levels = false;  ///< it always takes Image::levels, whatever bit depth is asked for
   bool takes_label = true;
+  bool takes_dpi = true;
   int longest_side = INT32_MAX;
   size_t most_pixels = SIZE_MAX;
 };

@@ -65,6 +65,7 @@ class RunCommand final : public JobCommand {
 
  private:
   int run_job(RenderJob& job) const {
+    if (request.reports_progress) ProgressBar::report_to_program(job.console());
     if (job.shard) {
       number_by_shard(job.outputs.json, *job.shard);
       number_by_shard(job.outputs.csv, *job.shard);

@@ -37,10 +37,15 @@ class FileInput {
 /// Runner::save() gives the contents.
 class FileOutput {
  public:
-  /// A format that another program reads, and that holds only a scene.
-  struct ViewFormat {
+  struct Format {
+    std::string_view title;
     std::string_view extension;
+  };
+  /// What --save writes, as the Export dialog offers it.
+  struct Offer {
+    std::string_view title;
     std::string_view help;
+    std::vector<Format> formats;
   };
 
   virtual ~FileOutput() = default;
@@ -49,9 +54,11 @@ class FileOutput {
   /// Whether --save can write this input again, and lose nothing that it holds.
   virtual bool may_save_over(const fs::path& /*input*/) const { return false; }
 
-  virtual std::span<const ViewFormat> view_formats() const { return {}; }
-  /// What a file in one of those should hold. It needs no runner. Throws InputError.
-  virtual std::string view_text(const Scene& /*scene*/, const fs::path& /*path*/) const { return ""; }
+  virtual Offer offer() const = 0;
+  /// The file's contents, where they follow from the scene with no runner. Throws InputError.
+  virtual std::optional<std::string> view_text(const Scene& /*scene*/, const fs::path& /*path*/) const {
+    return std::nullopt;
+  }
 };
 
 }  // namespace hatviz

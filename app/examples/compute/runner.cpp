@@ -84,6 +84,9 @@ class ComputeRunner final : public Runner, public LadderControls, public Tunable
             .complete = schedule_->is_done() && race_->is_over() && answer.is_whole(),
             .fraction = (schedule_->fraction() + race_->fraction() + answer.fraction()) / 3,
             .race = std::make_shared<const std::vector<KernelTiming>>(std::move(timings)),
+            .phase = !schedule_->is_done() ? "running the kernel"
+                     : race_->is_over()    ? "checking the result"
+                                           : "racing the kernels",
             .is_timed = is_fresh_};
   }
 
@@ -103,13 +106,19 @@ class ComputeRunner final : public Runner, public LadderControls, public Tunable
     const Problem& problem = workload_->problem();
     Measurement measurement{
         problem.work, std::string(problem.unit), run_ms_, {{"size", "", problem.size_text}}};
-    if (!tuning().knobs.empty()) measurement.figures.push_back({"tuning", "Tuning", tuning().describe()});
+    if (!tuning().knobs.empty())
+      measurement.figures.push_back({"tuning", "Tuning", tuning().describe(),
+                                     "The settings that 'hatviz tune' found best on this device"});
+    measurement.unit_help = problem.unit == "GB/s" ? "Billions of bytes read or written in a second"
+                                                   : "Billions of additions and multiplications in a second";
     measurement.flops = problem.unit == "GB/s" ? problem.output.floats() : 1e9 * problem.work;
     measurement.bytes = sizeof(float) * problem.output.floats();
     for (const Array& input : problem.inputs) measurement.bytes += sizeof(float) * input.floats();
     if (verdict_) {
-      measurement.figures.push_back({"max_error", "Largest error", verdict_->max_error});
-      measurement.figures.push_back({"tolerance", "Allowed", verdict_->tolerance});
+      measurement.figures.push_back(
+          {"max_error", "Largest error", verdict_->max_error, "Against the sequential version in float64"});
+      measurement.figures.push_back({"tolerance", "Allowed", verdict_->tolerance,
+                                     "The error that this kernel's precision accounts for"});
       if (is_in_window_ && !verdict_->passed) measurement.remark = "the check failed: " + verdict_->detail;
     }
     return measurement;

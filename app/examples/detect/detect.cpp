@@ -43,9 +43,9 @@ std::span<const Parameter> detect_parameters() {
        .help = "The stage whose features are drawn, on the surest find"},
       {.name = "blur", .label = "Blur", .group = "Look", .kind = Kind::boolean, .initial = "false", .help = "Hides what was found"},
       {.name = "zoom", .label = "Zoom", .group = "Look", .initial = "1", .range = kZoomRange, .slider = {0.5, 20}, .logarithmic = true,
-       .help = "At 1 the photo fits the picture"},
-      {.name = "pan-x", .initial = "0", .range = {-kFarthestPan, kFarthestPan}, .help = "Looks to the right, in heights of the picture at a zoom of 1"},
-      {.name = "pan-y", .initial = "0", .range = {-kFarthestPan, kFarthestPan}, .help = "Looks up, in the same measure"},
+       .help = "At 1 the photo fits the picture", .is_viewpoint = true},
+      {.name = "pan-x", .initial = "0", .range = {-kFarthestPan, kFarthestPan}, .help = "Looks to the right, in heights of the picture at a zoom of 1", .is_viewpoint = true},
+      {.name = "pan-y", .initial = "0", .range = {-kFarthestPan, kFarthestPan}, .help = "Looks up, in the same measure", .is_viewpoint = true},
   };
   // clang-format on
   return table;

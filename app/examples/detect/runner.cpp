@@ -89,17 +89,22 @@ class DetectRunner final : public Runner, public Tunable, public PhotoLookahead 
     Measurement result{static_cast<double>(detector_->windows()) / 1e6, "Mwindows/s",
                        std::max(compute_ms_, 1e-3)};
     if (!scene_.photo) {
-      result.figures = {{"photo", "Photo", files_.empty() ? "built in" : files_[shown_].filename().string()},
-                        {"photos", "", count(files_.size())},
-                        {"position", files_.size() > 1 ? "Among the files" : "",
-                         fmt::format("{} of {}", shown_ + 1, files_.size())},
-                        {"size", "Size", fmt::format("{}x{}", size.width, size.height)},
-                        {"windows", "Windows", count(detector_->windows())},
-                        {"hits", "Raw hits", count(detector_->hits().boxes.size())},
-                        {"found", "Found", count(detections_.size())}};
+      result.figures = {
+          {"photo", "Photo", files_.empty() ? "built in" : files_[shown_].filename().string(),
+           "The file on show"},
+          {"photos", "", count(files_.size())},
+          {"position", files_.size() > 1 ? "Among the files" : "",
+           fmt::format("{} of {}", shown_ + 1, files_.size()), "Page Up and Page Down go to the others"},
+          {"size", "Size", fmt::format("{}x{}", size.width, size.height), "The photo's own, in pixels"},
+          {"windows", "Windows", count(detector_->windows()),
+           "The places and sizes at which the cascade was tried"},
+          {"hits", "Raw hits", count(detector_->hits().boxes.size()), "The windows that passed every stage"},
+          {"found", "Found", count(detections_.size()),
+           "The boxes that are left once overlapping hits are grouped"}};
     }
     const std::vector<uint64_t>& survivors = detector_->hits().survivors;
     result.traces = {{"Survivors of each stage", {survivors.begin(), survivors.end()}, true}};
+    result.unit_help = "Millions of places and sizes tried in a second";
     result.remark = problem_;
     result.input_size = size;
     result.table = table_of(detections_);

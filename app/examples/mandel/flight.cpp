@@ -28,19 +28,29 @@ double leg_length(const Params& from, const Params& to) {
          std::abs((centre_gap(from, to) * wider).narrow()) / 2;
 }
 
-// One point keeps its place on the screen, as in a zoom with the wheel. So the centre's distance from the
-// deeper view's is in proportion to how much wider the picture is: (2^(sd) − 1) / (2^d − 1) of the whole, at
-// a share s of d doublings. Measuring from the deeper view keeps all its digits.
-void place_on_leg(Scene& scene, const Params& from, const Params& to, double share) {
-  if (is_smaller(zoom_of(from), zoom_of(to))) return place_on_leg(scene, to, from, 1 - share);
+// How far from the centre of the screen the deeper view's centre is, at a share s of d doublings from that
+// view. It is 1 in the wider view.
+double part_of_gap(double share, double doublings, Aim aim) {
+  constexpr double kCentringDoublings = 3;
+  if (aim == Aim::fixed_point) {  // (1 − 2^(−sd)) / (1 − 2^(−d))
+    const double rate = doublings * std::numbers::ln2;
+    return std::expm1(-share * rate) / std::expm1(-rate);
+  }
+  // The power is 1 for a plain pan, which keeps its pace, and 2 for a long zoom, which settles gently.
+  const double span = std::min(doublings, kCentringDoublings);
+  const double left = std::max(0.0, 1 - (1 - share) * doublings / span);
+  return std::pow(left, 1 + span / kCentringDoublings);
+}
+
+// Measuring from the deeper view keeps all its digits.
+void place_on_leg(Scene& scene, const Params& from, const Params& to, double share, Aim aim) {
+  if (is_smaller(zoom_of(from), zoom_of(to))) return place_on_leg(scene, to, from, 1 - share, aim);
   const double doublings = std::max((zoom_of(from) / zoom_of(to)).log2(), 1e-12);
-  const double rate = doublings * std::numbers::ln2;
   for (const char* name : {"re", "im"}) scene.params.set(name, from.get<std::string>(name));
   scene.params.set("zoom", decimal::to_text(zoom_of(from) * Wide::exp2(-share * doublings), 12));
   const Wide gap = centre_gap(to, from);
-  if (gap.is_zero()) return;
-  move_centre(scene,
-              gap * Wide::exp2((share - 1) * doublings) * (std::expm1(-share * rate) / std::expm1(-rate)));
+  const double part = part_of_gap(share, doublings, aim);
+  if (!gap.is_zero() && part > 0) move_centre(scene, gap * Wide::exp2((share - 1) * doublings) * part);
 }
 
 std::string mixed_colours(const Params& from, const Params& to, double share) {
@@ -82,14 +92,14 @@ double flight_length(const Scene& from, const Params& to) {
                 : leg_length(from.params, to);
 }
 
-Params flight_at(const Scene& from, const Params& to, double share, Params blended) {
+Params flight_at(const Scene& from, const Params& to, double share, Aim aim, Params blended) {
   Scene scene{std::move(blended), from.size};
   if (const std::optional<Scene> summit = summit_between(from, to)) {
     const double turn = leg_length(from.params, summit->params) / flight_length(from, to);
-    share < turn ? place_on_leg(scene, from.params, summit->params, share / turn)
-                 : place_on_leg(scene, summit->params, to, (share - turn) / (1 - turn));
+    share < turn ? place_on_leg(scene, from.params, summit->params, share / turn, aim)
+                 : place_on_leg(scene, summit->params, to, (share - turn) / (1 - turn), aim);
   } else if (from.params["zoom"] != to["zoom"] || !centre_gap(from.params, to).is_zero()) {
-    place_on_leg(scene, from.params, to, share);
+    place_on_leg(scene, from.params, to, share, aim);
   }
   // The views in between may need as many iterations as either end, so they get the larger limit.
   if (from.params["max-iter"] != to["max-iter"])

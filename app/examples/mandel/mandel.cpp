@@ -106,12 +106,12 @@ class MandelExample final : public Example,
   void require_saveable(const Scene& scene, const fs::path& path) const override {
     location_text(scene, path);
   }
-  std::span<const ViewFormat> view_formats() const override {
-    static constexpr std::array kFormats{ViewFormat{".kfr", "For Kalles Fraktaler"},
-                                         ViewFormat{".f3.toml", "For Fraktaler 3"}};
-    return kFormats;
+  Offer offer() const override {
+    return {"Location",
+            "This place, for another explorer",
+            {{"Kalles Fraktaler", ".kfr"}, {"Fraktaler 3", ".f3.toml"}}};
   }
-  std::string view_text(const Scene& scene, const fs::path& path) const override {
+  std::optional<std::string> view_text(const Scene& scene, const fs::path& path) const override {
     return location_text(scene, path);
   }
 };

@@ -57,7 +57,10 @@ class PlaneNavigator final : public Navigator {
   }
 
   Params between(const Scene& from, const Params& to, double share) const override {
-    return flight_at(from, to, share, Navigator::between(from, to, share));
+    return flight_at(from, to, share, Aim::fixed_point, Navigator::between(from, to, share));
+  }
+  Params approach(const Scene& from, const Params& to, double share) const override {
+    return flight_at(from, to, share, Aim::centre, Navigator::between(from, to, share));
   }
 
   double seconds_between(const Scene& from, const Params& to) const override {
@@ -100,7 +103,8 @@ class PlaneNavigator final : public Navigator {
   }
 
   std::optional<Preview> preview(const Scene& scene, Point pointer) const override {
-    if (scene.params.get<bool>("julia")) return std::nullopt;
+    constexpr double kDeepestZoom = 4000;  // beyond it, every point in view gives the same small picture
+    if (scene.params.get<bool>("julia") || scene.params.number("zoom") > kDeepestZoom) return std::nullopt;
     const Params params = example().assign(
         picked(scene, pointer, nullptr),
         {{"max-iter", "500"}, {"samples", "2"}, {"precision", "float"}, {"zoom", "1.5"}, {"adapt", "0"}});

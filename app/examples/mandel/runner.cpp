@@ -98,7 +98,7 @@ class MandelRunner final : public Runner, public Tunable {
     if (ground_ < 1) {
       ground_ = escaper_.prepare_orbit(*view_, budget.ms);
       ground_ms_ += slice.elapsed_ms();
-      if (ground_ < 1) return {.fraction = ground_, .phase = "reference orbit"};
+      if (ground_ < 1) return {.fraction = ground_, .phase = "computing the reference orbit"};
     }
     while (adaptation_ > 0 && !spread_) {
       survey();
@@ -140,15 +140,19 @@ class MandelRunner final : public Runner, public Tunable {
                              : view_->precision == Precision::perturbed48 ? "pair"
                                                                           : "float";
     const char* precision = view_->is_perturbed() ? "perturbation" : arithmetic;
-    Measurement measurement{static_cast<double>(tally_->iterations) / 1e9,
-                            "Giter/s",
-                            ground_ms_ + pass_ms_,
-                            {{"precision", "Precision", precision},
-                             {"max_iter", "Iteration limit", int64_t{view_->limit}},
-                             {"iterations", view_->is_perturbed() ? "Done or skipped" : "Iterations done",
-                              static_cast<int64_t>(tally_->iterations)},
-                             {"interior_percent", "Inside, %", 100 * interior},
-                             {"adapt", "", adaptation_}}};
+    Measurement measurement{
+        static_cast<double>(tally_->iterations) / 1e9,
+        "Giter/s",
+        ground_ms_ + pass_ms_,
+        {{"precision", "Precision", precision,
+          "The arithmetic. Perturbation follows each point's small difference from one precise orbit"},
+         {"max_iter", "Iteration limit", int64_t{view_->limit},
+          "A point that lasts this long counts as inside"},
+         {"iterations", view_->is_perturbed() ? "Done or skipped" : "Iterations done",
+          static_cast<int64_t>(tally_->iterations), "The steps of z² + c, summed over all samples"},
+         {"interior_percent", "Inside, %", 100 * interior, "The share of the samples that never escaped"},
+         {"adapt", "", adaptation_}}};
+    measurement.unit_help = "Billions of steps of z² + c in a second";
     measurement.flops =
         view_->is_perturbed() ? 0 : 7 * static_cast<double>(tally_->iterations);  // one addition, three FMAs
     measurement.bytes = 6 * static_cast<double>(finest_.size().area());
@@ -159,10 +163,13 @@ class MandelRunner final : public Runner, public Tunable {
       measurement.remark = caveat(as_drawn);
     }
     if (view_->is_perturbed()) {
-      measurement.figures.insert(measurement.figures.end(), {{"mantissa", "Mantissa", arithmetic},
-                                                             {"orbit_length", "Reference orbit",
-                                                              static_cast<int64_t>(escaper_.orbit_length())},
-                                                             {"orbit_ms", "Its time, ms", ground_ms_}});
+      measurement.figures.insert(
+          measurement.figures.end(),
+          {{"mantissa", "Mantissa", arithmetic,
+            "What holds each point's difference from the reference orbit; a pair is two floats"},
+           {"orbit_length", "Reference orbit", static_cast<int64_t>(escaper_.orbit_length()),
+            "The steps of the one orbit that is computed in full precision, on the processor"},
+           {"orbit_ms", "Its time, ms", ground_ms_, "How long the reference orbit took"}});
     }
     return measurement;
   }

@@ -140,6 +140,12 @@ class NbodyExample final : public Example,
   void require_saveable(const Scene& /*scene*/, const fs::path& path) const override {
     require_save_extension(path);
   }
+  Offer offer() const override {
+    return {"Bodies",
+            "Masses, positions and velocities at this step. The run is repeated from its start, with the "
+            "parameters as they are now",
+            {{"Table", ".csv"}, {"Snapshot", ".snap"}, {"Tipsy", ".tipsy"}}};
+  }
   bool may_save_over(const fs::path& input) const override {
     return to_lower(input.extension().string()) == ".snap" && peek_recipe(input).has_value();
   }

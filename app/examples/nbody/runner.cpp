@@ -161,19 +161,23 @@ class NbodyRunner final : public Runner, public Tunable {
     const bool is_tree = physics.solver == Solver::tree;
     Measurement result{evaluations_ * (is_tree ? count / 1e6 : count * count / 1e9),
                        is_tree ? "Mbodies/s" : "Ginteractions/s", work_ms_};
-    result.figures = {{"size", "Bodies", static_cast<int64_t>(count)},
-                      {"solver", "Solver", is_tree ? "tree" : "direct"},
-                      {"steps", "Step", run_.step},
-                      {"time", "Time", run_.system->time + run_.time},
-                      {"dt", "", physics.time_step},
-                      {"softening", "", physics.softening},
-                      {"trails", "", static_cast<int64_t>(exposure_.trail_steps)},
-                      {"energy_start", "", run_.first->energy()},
-                      {"energy_end", "", run_.last.energy()},
-                      {"kinetic_start", "", run_.first->kinetic},
-                      {"potential_start", "", run_.first->potential},
-                      {"energy_drift", "", run_.energy.values.back()},
-                      {"momentum_drift", "", run_.momentum.values.back()}};
+    result.figures = {
+        {"size", "Bodies", static_cast<int64_t>(count), "How many masses pull on each other"},
+        {"solver", "Solver", is_tree ? "tree" : "direct",
+         "Direct sums every pair; a tree takes a far group as one mass"},
+        {"steps", "Step", run_.step, "Time steps since the start"},
+        {"time", "Time", run_.system->time + run_.time, "The simulated time, in the bodies' own units"},
+        {"dt", "", physics.time_step},
+        {"softening", "", physics.softening},
+        {"trails", "", static_cast<int64_t>(exposure_.trail_steps)},
+        {"energy_start", "", run_.first->energy()},
+        {"energy_end", "", run_.last.energy()},
+        {"kinetic_start", "", run_.first->kinetic},
+        {"potential_start", "", run_.first->potential},
+        {"energy_drift", "", run_.energy.values.back()},
+        {"momentum_drift", "", run_.momentum.values.back()}};
+    result.unit_help = is_tree ? "Millions of bodies whose force is found in a second"
+                               : "Billions of pairs of bodies in a second";
     result.flops = is_tree ? 0 : evaluations_ * count * count * kFlopsPerInteraction;
     result.is_double = recipe_.arithmetic != Arithmetic::float32;
     result.bytes = evaluations_ * count * (result.is_double ? 64 : 32);

@@ -108,13 +108,16 @@ class ShaderRunner final : public Runner, public CodeHost, public DirectDrawing,
     const Size size = playback().frame().size;
     Measurement result{static_cast<double>(size.area()) / 1e6, "Mpixel/s",
                        std::max(playback().frame_ms(), 1e-3)};
-    result.figures = {
-        {"frame", "Frame", moment_.number},
-        {"rendered", "Rendered", fmt::format("{}x{}", size.width, size.height)},
-        {"scale", "", std::round(100.0 * size.width / scene_.size.width) / 100},
-        {"hold_fps", "", wanted_fps()},
-        {"passes", "Passes", static_cast<int64_t>(playback().project().passes.size())},
-        {"compile_ms", "Compiling, ms", static_cast<int64_t>(std::lround(running_->compile_ms))}};
+    result.figures = {{"frame", "Frame", moment_.number, "The shader's iFrame"},
+                      {"rendered", "Rendered", fmt::format("{}x{}", size.width, size.height),
+                       "The size that is computed. It is enlarged if Scale is below 1"},
+                      {"scale", "", std::round(100.0 * size.width / scene_.size.width) / 100},
+                      {"hold_fps", "", wanted_fps()},
+                      {"passes", "Passes", static_cast<int64_t>(playback().project().passes.size()),
+                       "The image, and each buffer that is drawn before it"},
+                      {"compile_ms", "Compiling, ms", static_cast<int64_t>(std::lround(running_->compile_ms)),
+                       "From the source to a program that runs"}};
+    result.unit_help = "Millions of pixels in a second, through all the passes";
     if (scene_.tile)
       result.figures.erase(result.figures.begin() + 1);  // a tile's size says nothing of the poster
     std::vector<std::string> remarks = running_->document.warnings;

@@ -19,11 +19,12 @@ Engine::Engine(const DeviceChoice& choice, const Example& first, std::function<v
     : request_(choice.request),
       kernel_name_(choice.kernel),
       choice_(choice.present),
-      worker_(std::move(wake)) {
+      wake_(std::move(wake)),
+      worker_(std::make_unique<Worker>(wake_)) {
   request_.viewer = gl::current_viewer();
-  worker_.open(request_, display_devices_for(request_));
-  worker_.wait_for_news();
-  auto opened = std::get<news::Opened>(std::move(worker_.take_news().front()));
+  worker_->open(request_, display_devices_for(request_));
+  worker_->wait_for_news();
+  auto opened = std::get<news::Opened>(std::move(worker_->take_news().front()));
   if (!opened.opened.device) throw BackendError(opened.problem);
   first.choose_kernel(kernel_name_, opened.opened.device->info());
   is_substitute_ = request_.work != Work::built_in_kernels;
@@ -95,12 +96,13 @@ void Engine::place_order(Canvas canvas, const Example& example, const Scene& sce
     measurement_.reset();
     last_stale_number_ = last_number_;
   }
+  if (canvas == kMainCanvas && state.status.complete) since_complete_.restart();
   const bool buffer_fits = is_lent_[canvas] && state.order.scene.size == scene.size;
   state.order = {++last_number_, &example, &kernel(example), presenter_->device(), scene, repeat};
   state.status = {.failure = std::move(state.status.failure)};
-  worker_.order(canvas, state.order);
+  worker_->order(canvas, state.order);
   if (buffer_fits) return;
-  worker_.lend(canvas, nullptr);  // first, so that the old and the new never have to fit together
+  worker_->lend(canvas, nullptr);  // first, so that the old and the new never have to fit together
   lend_buffer(canvas, nullptr);
 }
 
@@ -108,7 +110,7 @@ void Engine::lend_buffer(Canvas canvas, std::unique_ptr<PixelBuffer> spare) {
   is_lent_[canvas] = false;
   attempt(canvas, [&] {
     presenter_->map(spare, canvases_[canvas].order.scene.size);
-    worker_.lend(canvas, std::move(spare));
+    worker_->lend(canvas, std::move(spare));
     is_lent_[canvas] = true;
   });
   if (auto warning = presenter_->take_warning()) warnings_.push_back(std::move(*warning));
@@ -120,8 +122,8 @@ void Engine::fail(Canvas canvas, const std::string& message, bool device_is_lost
   canvases_[device_is_lost ? kMainCanvas : canvas].status.failure = {message, device_is_lost};
   for (const Canvas each : {kMainCanvas, kPreviewCanvas}) {
     if (each != canvas && !device_is_lost) continue;
-    worker_.order(each, std::nullopt);
-    worker_.lend(each, nullptr);
+    worker_->order(each, std::nullopt);
+    worker_->lend(each, nullptr);
     is_lent_[each] = false;
   }
 }
@@ -139,9 +141,41 @@ void Engine::switch_device(const std::string& backend, std::optional<int> index)
   open(request_);
 }
 
+// A device serves one thread, so the new worker opens its own, and nothing is ordered until then.
+void Engine::leave_driver() {
+  const bool stays = is_switching() || !obstacle_to(request_.work, "cpu").empty();
+  start_afresh();
+  worker_->stop();
+  left_behind_.push_back(std::exchange(worker_, std::make_unique<Worker>(wake_)));
+  switches_pending_ = 0;
+  device_is_lost_ = true;
+  if (survey_ && survey_->empty()) survey_.reset();
+  stays ? switch_device(device().backend, device().index) : switch_device("cpu", std::nullopt);
+}
+
+DeviceChoice Engine::choice_for(const Example& example) const {
+  DeviceChoice choice;
+  choice.request.backend = device().backend;
+  if (siblings_.size() > 1) choice.request.index = device().index;
+  if (device().emulated) choice.request.gpu = request_.gpu;
+  if (&kernel(example) != &example.choose_kernel("", device())) choice.kernel = kernel(example).name;
+  return choice;
+}
+
+bool Engine::is_measurement_stale() const {
+  constexpr double kFreshSeconds = 1;  // an animation's figures are always a little behind
+  if (!measurement_ || status().measured) return false;
+  const Scene& wanted = canvases_[kMainCanvas].order.scene;
+  const double lag = wanted.time - measured_scene_.time;
+  return !has_measured_setup_ || wanted.params != measured_scene_.params ||
+         wanted.size != measured_scene_.size || lag < 0 ||
+         (lag > kFreshSeconds && waited_ms() > 1e3 * kFreshSeconds);
+}
+
 void Engine::open(const DeviceRequest& request) {
   ++switches_pending_;
-  worker_.open(request, display_devices_for(request));
+  since_complete_.restart();
+  worker_->open(request, display_devices_for(request));
 }
 
 void Engine::switch_kernel(std::string_view name) {
@@ -161,12 +195,12 @@ void Engine::switch_route(PresentChoice choice) {
 
 const std::vector<BackendSurvey>& Engine::survey() {
   if (survey_) return *survey_;
-  worker_.survey();
+  worker_->survey();
   return survey_.emplace();
 }
 
 const std::optional<Roofs>& Engine::roofs() {
-  if (!std::exchange(wants_roofs_, true)) worker_.measure_roofs_of(presenter_->device());
+  if (!std::exchange(wants_roofs_, true)) worker_->measure_roofs_of(presenter_->device());
   return roofs_;
 }
 
@@ -186,9 +220,11 @@ void Engine::use(news::Opened opened) {
 
 /// The next want() of each canvas places an order, and lends a new buffer.
 void Engine::start_afresh() {
+  has_measured_setup_ = false;
+  since_complete_.restart();
   for (const Canvas canvas : {kMainCanvas, kPreviewCanvas}) {
-    worker_.order(canvas, std::nullopt);
-    worker_.lend(canvas, nullptr);
+    worker_->order(canvas, std::nullopt);
+    worker_->lend(canvas, nullptr);
     is_lent_[canvas] = false;
     canvases_[canvas].order = {};
     canvases_[canvas].status = {.failure = std::move(canvases_[canvas].status.failure)};
@@ -196,13 +232,15 @@ void Engine::start_afresh() {
 }
 
 void Engine::collect() {
-  for (News& item : worker_.take_news()) std::visit([this](auto& held) { receive(held); }, item);
+  std::erase_if(left_behind_, [](const auto& worker) { return worker->has_stopped(); });
+  for (News& item : worker_->take_news()) std::visit([this](auto& held) { receive(held); }, item);
 }
 
 void Engine::receive(news::Opened& opened) {
   --switches_pending_;
   if (!opened.opened.device) {
     warnings_.push_back(opened.problem);
+    if (device_is_lost_ && !status().failure) canvases_[kMainCanvas].status.failure = {opened.problem, true};
     return;
   }
   if (choice_ == PresentChoice::interop && !opened.opened.device->info().has_interop()) {
@@ -221,10 +259,13 @@ void Engine::receive(news::Drawn& drawn) {
     drawn.buffer->unmap();
     state.picture.accept(*drawn.buffer, *drawn.order.example, drawn.order.scene, drawn.progress);
     if (drawn.canvas == kMainCanvas && drawn.progress.is_timed)
-      timings_.add(drawn.activity, watch.elapsed_ms());
+      timings_.add(drawn.activity, watch.elapsed_ms(),
+                   device().backend + " " + std::string(drawn.order.kernel->name));
+    if (drawn.canvas == kMainCanvas && drawn.progress.complete) since_complete_.restart();
     state.status.failure.reset();
     if (drawn.order.number == state.order.number)
-      state.status = {drawn.progress.fraction, drawn.progress.complete};
+      state.status = {drawn.progress.fraction, drawn.progress.complete, false, drawn.progress.phase,
+                      drawn.progress.coarseness};
     if (drawn.buffer->size() == state.order.scene.size) lend_buffer(drawn.canvas, std::move(drawn.buffer));
   });
 }
@@ -238,8 +279,12 @@ void Engine::receive(news::Advanced& advanced) {
 
 void Engine::receive(news::Measured& measured) {
   CanvasState& state = canvases_[kMainCanvas];
-  if (measured.number > last_stale_number_) measurement_ = std::move(measured.measurement);
-  state.status.measured = measured.number == state.order.number;
+  state.status.measured = measured.order.number == state.order.number;
+  if (measured.order.number <= last_stale_number_) return;
+  measurement_ = std::move(measured.measurement);
+  measured_scene_ = std::move(measured.order.scene);
+  has_measured_setup_ =
+      measured.order.device == state.order.device && measured.order.kernel == state.order.kernel;
 }
 
 void Engine::receive(news::Failed& failed) {

@@ -20,6 +20,7 @@ class Engine {
     bool complete = false;
     bool measured = false;
     std::string_view phase{};
+    double coarseness = INFINITY;      ///< of the order's last picture
     std::optional<Failure> failure{};  ///< stays until a picture arrives
   };
 
@@ -32,16 +33,21 @@ class Engine {
   void repeat();
   /// Takes in what the worker has done.
   void collect();
-  void wait_for_news() { worker_.wait_for_news(); }
+  void wait_for_news() { worker_->wait_for_news(); }
+  bool has_order() const { return canvases_[kMainCanvas].order.number != 0; }
   /// Whether everything on order has arrived or failed.
   bool is_idle() const;
-  /// Stops refining the picture on order. A new one is still rendered.
-  void hold() { worker_.hold(canvases_[kMainCanvas].order.number); }
-  void release() { worker_.hold(0); }
-  void suspend(bool suspended) { worker_.suspend(suspended); }
+  /// Stops refining the picture on order. Unless `at_once`, it gets a first picture. A new one is still
+  /// rendered.
+  void hold(bool at_once = false) { worker_->hold(canvases_[kMainCanvas].order.number, at_once); }
+  void release() { worker_->hold(0); }
+  void suspend(bool suspended) { worker_->suspend(suspended); }
 
   /// The present device carries on until the new one is open, and afterwards if it cannot be opened.
   void switch_device(const std::string& backend, std::optional<int> index);
+  /// Stops waiting for a driver that is opening a device or compiling, and goes on with the processor if that
+  /// can do the work.
+  void leave_driver();
   void switch_kernel(std::string_view name);
   void switch_route(PresentChoice choice);
   /// Starts a survey of the back ends, the first time.
@@ -56,11 +62,18 @@ class Engine {
   const std::vector<DeviceInfo>& siblings() const { return siblings_; }
   const std::vector<std::string>& passed_over() const { return passed_over_; }
   bool is_switching() const { return switches_pending_ > 0; }
+  bool is_compiling() const { return !status().complete && presenter_->device()->is_compiling(); }
+  /// Since the window last had the finished picture of what it wanted.
+  double waited_ms() const { return since_complete_.elapsed_ms(); }
+  /// What makes a job run where the window does.
+  DeviceChoice choice_for(const Example& example) const;
   const KernelVariant& kernel(const Example& example) const;
   PresentChoice route_choice() const { return choice_; }
   const Presenter& presenter() const { return *presenter_; }
   const Timings& timings() const { return timings_; }
   const std::optional<Measurement>& measurement() const { return measurement_; }
+  /// Whether that is of another view, device or kernel than the one on order.
+  bool is_measurement_stale() const;
   /// Null unless the worker has reported on the code that these parameters name.
   std::shared_ptr<const CodeState> code_state(const Example& example, const Params& params) const;
   /// Each thing that the user should be told, once.
@@ -110,9 +123,14 @@ class Engine {
   std::array<bool, kCanvasCount> is_lent_{};
   Timings timings_;
   std::optional<Measurement> measurement_;
+  Scene measured_scene_;
+  bool has_measured_setup_ = false;  ///< this device, kernel and route
+  Stopwatch since_complete_;
   std::shared_ptr<const CodeState> code_state_;
   std::vector<std::string> warnings_;
-  Worker worker_;
+  std::function<void()> wake_;
+  std::unique_ptr<Worker> worker_;
+  std::vector<std::unique_ptr<Worker>> left_behind_;  ///< each is still inside a driver
 };
 
 }  // namespace hatviz

@@ -48,6 +48,10 @@ void Picture::accept(const PixelBuffer& buffer, const Example& example, const Sc
   ++count_;
 }
 
+double Picture::coarseness(const Example& example, const Scene& wanted) const {
+  return std::min(coarseness_in(newest_, example, wanted), coarseness_in(older_, example, wanted));
+}
+
 std::vector<Picture::Placed> Picture::layers(const Example& example, const Scene& wanted) const {
   if (!newest_) return {};
   const Size size = newest_->texture.size();

@@ -29,6 +29,8 @@ class Picture {
 
   /// Bottom first: the newest picture, and over it an older one wherever that is still the sharper.
   std::vector<Placed> layers(const Example& example, const Scene& wanted) const;
+  /// The distance between the samples of the sharper one, in the wanted scene's pixels.
+  double coarseness(const Example& example, const Scene& wanted) const;
   const Layer* newest() const { return newest_ ? &*newest_ : nullptr; }
   uint64_t count() const { return count_; }
 

@@ -16,11 +16,12 @@ class Timings {
   struct Frame {
     double kernel_ms;
     double transfer_ms;
-    double present_ms;  ///< on the host: unmapping, and filling the texture
+    double present_ms;    ///< on the host: unmapping, and filling the texture
+    std::string setup{};  ///< the back end and the kernel
     Stopwatch age{};
   };
 
-  void add(const Activity& activity, double present_ms);
+  void add(const Activity& activity, double present_ms, std::string setup);
   /// Oldest first.
   const std::deque<Frame>& frames() const { return frames_; }
   const Activity& last() const { return last_; }

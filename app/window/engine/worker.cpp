@@ -28,14 +28,19 @@ void yield_to_input() {
 
 }  // namespace
 
-Worker::Worker(std::function<void()> wake) : wake_(std::move(wake)), thread_([this] { run(); }) {}
+Worker::Worker(std::function<void()> wake)
+    : wake_(std::move(wake)), thread_([this] {
+        run();
+        has_stopped_ = true;
+        wake_();
+      }) {}
 
 Worker::~Worker() {
   {
     const Lock lock(address_->mutex);
     address_->worker = nullptr;
   }
-  update([this] { stopping_ = true; });
+  stop();
   thread_.join();
 }
 
@@ -90,8 +95,15 @@ std::unique_ptr<PixelBuffer> Worker::lend(Canvas canvas, std::unique_ptr<PixelBu
   return buffer;
 }
 
-void Worker::hold(uint64_t number) {
-  update([&] { held_number_ = number; });
+void Worker::hold(uint64_t number, bool at_once) {
+  update([&] {
+    held_number_ = number;
+    holds_at_once_ = at_once;
+  });
+}
+
+void Worker::stop() {
+  update([this] { stopping_ = true; });
 }
 
 void Worker::suspend(bool suspended) {
@@ -153,7 +165,7 @@ bool Worker::has_work(Canvas canvas) const {
   const CanvasWork& job = jobs_[canvas];
   if (suspended_) return false;
   if (has_new_order(canvas)) return true;
-  if (job.done || (job.has_shown && job.order.number == held_number_)) return false;
+  if (job.done || ((job.has_shown || holds_at_once_) && job.order.number == held_number_)) return false;
   return !job.progress.complete || has_buffer(canvas);
 }
 
@@ -233,7 +245,7 @@ void Worker::deliver(Canvas canvas, std::unique_ptr<PixelBuffer>& buffer) {
   Measurement measurement = job.runner->measure();
   job.activity.warnings =
       device.take_activity().warnings;  // the figures' own launches are no part of a frame
-  post(news::Measured{job.order.number, std::move(measurement)});
+  post(news::Measured{job.order, std::move(measurement)});
 }
 
 }  // namespace hatviz

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <condition_variable>
 #include <mutex>
 #include <thread>
@@ -53,7 +54,7 @@ struct Advanced {
   std::string_view phase;
 };
 struct Measured {
-  uint64_t number;
+  Order order;
   Measurement measurement;
 };
 struct Published {
@@ -86,9 +87,12 @@ class Worker {
   void order(Canvas canvas, std::optional<Order> order);
   /// Lends a mapped buffer, or none, and gives back the one that was lent and is still unused.
   std::unique_ptr<PixelBuffer> lend(Canvas canvas, std::unique_ptr<PixelBuffer> buffer);
-  /// Stops refining the order with this number, once it has given a picture.
-  void hold(uint64_t number);
+  /// Stops working on the order with this number: at once, or when it has given a picture.
+  void hold(uint64_t number, bool at_once = false);
   void suspend(bool suspended);
+  /// Ends the thread as soon as it is out of the driver. From then on, destroying the worker does not wait.
+  void stop();
+  bool has_stopped() const { return has_stopped_; }
 
   std::vector<News> take_news();
   /// The only member that blocks: it waits until there is news.
@@ -142,8 +146,10 @@ class Worker {
   std::vector<std::function<News()>> tasks_;
   std::vector<News> news_;
   uint64_t held_number_ = 0;
+  bool holds_at_once_ = false;
   bool suspended_ = false;
   bool stopping_ = false;
+  std::atomic<bool> has_stopped_{false};
   std::thread thread_;
 };
 

@@ -29,6 +29,9 @@ class Gui {
   struct Area {
     ImVec2 low;
     ImVec2 high;
+
+    float width() const { return high.x - low.x; }
+    float height() const { return high.y - low.y; }
   };
 
   Gui();
@@ -62,6 +65,13 @@ class Gui {
   /// Open drop-downs close in this frame.
   void close_lists() { closes_lists_ = true; }
   bool closes_lists() const { return closes_lists_; }
+
+  /// Sizes and switches, by name, which last between runs.
+  std::map<std::string, double> remembered;
+  double recall(const std::string& name, double usual) const {
+    const auto found = remembered.find(name);
+    return found != remembered.end() ? found->second : usual;
+  }
 
   /// For the text field in use: its text at the start, and now.
   std::map<ImGuiID, std::pair<std::string, std::string>> drafts;

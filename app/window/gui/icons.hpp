@@ -9,7 +9,7 @@ namespace hatviz {
 enum class Icon {
   undo, redo, pause, play, step, rewind, home, revert, folder, file, camera, terminal, panels, expand, help, bookmark, close,
   chevron_down, chevron_left, chevron_right, warning, record, stop, gallery, search, share, film, loop, plus, check, code,
-  minus, wrap, letter_case,
+  minus, wrap, letter_case, bin, swap,
 };
 // clang-format on
 

@@ -12,10 +12,6 @@ constexpr ImGuiWindowFlags kCardFlags = ImGuiWindowFlags_NoTitleBar | ImGuiWindo
                                         ImGuiWindowFlags_NoMove | ImGuiWindowFlags_AlwaysAutoResize |
                                         ImGuiWindowFlags_NoFocusOnAppearing;
 
-float width_of(std::string_view text) {
-  return ImGui::CalcTextSize(text.data(), text.data() + text.size()).x;
-}
-
 ImVec2 item_centre() {
   return (ImGui::GetItemRectMin() + ImGui::GetItemRectMax()) * 0.5F;
 }
@@ -52,10 +48,26 @@ Card::Card(const char* name, const Place& place, ImGuiWindowFlags flags) {
   ImGui::Begin(name, nullptr, kCardFlags | flags);
 }
 
-Gui::Area take_right(const Gui& gui, Gui::Area& area, float width) {
-  const Gui::Area column{{std::max(area.low.x, area.high.x - width), area.low.y}, area.high};
-  area.high.x = column.low.x - gui.px(kCardMargin);
-  return column;
+Dock::Dock(const char* name, const Gui::Area& area, ImVec2 padding) {
+  ImGui::SetNextWindowPos(area.low);
+  ImGui::SetNextWindowSize(area.high - area.low);
+  ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, padding);
+  ImGui::PushStyleVar(ImGuiStyleVar_WindowRounding, 0);
+  ImGui::PushStyleVar(ImGuiStyleVar_WindowBorderSize, 0);
+  ImGui::PushStyleColor(ImGuiCol_WindowBg, theme::kPanel | IM_COL32_A_MASK);
+  ImGui::Begin(name, nullptr,
+               ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_NoMove | ImGuiWindowFlags_NoScrollWithMouse |
+                   ImGuiWindowFlags_NoBringToFrontOnFocus | ImGuiWindowFlags_NoFocusOnAppearing);
+  ImGui::PopStyleColor();
+  ImGui::PopStyleVar(3);
+}
+
+// The scroll bar lies in the panel's padding, and always has its room, so that rows never shift.
+Scroller::Scroller(const Gui& gui, const std::string& name, float reserve) {
+  const ImVec2 room = ImGui::GetContentRegionAvail();
+  const ImVec2 size{room.x + ImGui::GetStyle().ScrollbarSize + gui.px(2), std::max(1.0F, room.y - reserve)};
+  ImGui::SetNextWindowContentSize({room.x, 0});
+  ImGui::BeginChild(name.c_str(), size);
 }
 
 Dialog::Dialog(Gui& gui, const char* title, float width, bool& open) {
@@ -129,6 +141,10 @@ bool list_row(Gui& gui, std::string_view name, const Row& row) {
   return clicked;
 }
 
+float width_of(std::string_view text) {
+  return ImGui::CalcTextSize(text.data(), text.data() + text.size()).x;
+}
+
 void label(std::string_view text, ImU32 colour) {
   ImGui::PushStyleColor(ImGuiCol_Text, colour);
   ImGui::TextUnformatted(text.data(), text.data() + text.size());
@@ -161,10 +177,12 @@ void caption(Gui& gui, std::string_view text) {
   ImGui::SameLine(0, 0);
 }
 
-void fact(Gui& gui, std::string_view name, std::string_view value, std::string_view help) {
+void fact(Gui& gui, std::string_view name, std::string_view value, std::string_view help,
+          std::string_view detail) {
   const float width = ImGui::GetContentRegionAvail().x;
   const float indent = width_of(name) + gui.px(10);
   ImGui::Dummy({width, ImGui::GetTextLineHeight()});
+  gui.mark("fact: " + std::string(name));
   const ImVec2 start = ImGui::GetItemRectMin();
   draw_text(start, indent, name, theme::kDim);
   draw_text(start + ImVec2(std::max(indent, width - width_of(value)), 0), width - indent, value,
@@ -172,22 +190,28 @@ void fact(Gui& gui, std::string_view name, std::string_view value, std::string_v
   if (width_of(value) > width - indent) {
     gui.tooltip(value, help);
   } else {
-    gui.tooltip(help);
+    gui.tooltip(help, detail);
   }
 }
 
 bool section(Gui& gui, std::string_view title, bool starts_open) {
   const WithFont font(gui.fonts().heading);
-  const ImGuiID key = ImGui::GetID(title.data(), title.data() + title.size());
-  bool open = ImGui::GetStateStorage()->GetBool(key, starts_open);
-  if (clickable(gui, title, {ImGui::GetContentRegionAvail().x, ImGui::GetFrameHeight()})) open = !open;
-  ImGui::GetStateStorage()->SetBool(key, open);
+  const std::string key = "unfolded " + std::string(title);
+  bool open = gui.recall(key, starts_open ? 1 : 0) != 0;
+  if (clickable(gui, title, {ImGui::GetContentRegionAvail().x, ImGui::GetFrameHeight()})) {
+    open = !open;
+    gui.remembered[key] = open ? 1 : 0;
+  }
   draw_text(ImGui::GetItemRectMin() + ImVec2(0, ImGui::GetStyle().FramePadding.y), FLT_MAX, title,
             theme::kText);
   draw_icon(open ? Icon::chevron_down : Icon::chevron_right,
             {ImGui::GetItemRectMax().x - gui.px(7), item_centre().y}, gui.px(11),
             ImGui::IsItemHovered() ? theme::kText : theme::kFaint);
   return open;
+}
+
+void unfold(Gui& gui, std::string_view title) {
+  gui.remembered["unfolded " + std::string(title)] = 1;
 }
 
 float half_width() {
@@ -202,6 +226,17 @@ bool button(Gui& gui, std::string_view text, bool highlighted, float width) {
   draw_text(ImGui::GetItemRectMin() +
                 ImVec2(std::round((size.x - width_of(text)) / 2), ImGui::GetStyle().FramePadding.y),
             size.x, text, highlighted ? theme::kAccent : theme::kText);
+  return clicked;
+}
+
+bool main_button(Gui& gui, std::string_view name, std::string_view text, ImVec2 size, bool enabled) {
+  const WithFont font(gui.fonts().heading);
+  const bool clicked = clickable(gui, name, size) && enabled;
+  fill_item(enabled ? theme::kAccent : theme::kWell);
+  if (enabled && ImGui::IsItemHovered()) fill_item(IM_COL32(255, 255, 255, 56));
+  const ImVec2 spare = size - ImVec2(width_of(text), ImGui::GetTextLineHeight());
+  draw_text(ImGui::GetItemRectMin() + ImVec2(std::round(spare.x / 2), std::round(spare.y / 2)), size.x, text,
+            enabled ? theme::kPanel | IM_COL32_A_MASK : theme::kFaint);
   return clicked;
 }
 

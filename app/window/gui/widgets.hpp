@@ -26,8 +26,33 @@ class Card {
 };
 
 constexpr float kCardMargin = 12;  ///< between cards, and round them
-/// Cuts a column for a card from the right of the area.
-Gui::Area take_right(const Gui& gui, Gui::Area& area, float width);
+
+/// A panel that fills its part of the window, behind the cards. Scoped.
+class Dock {
+ public:
+  Dock(const char* name, const Gui::Area& area, ImVec2 padding);
+  Dock(const Dock&) = delete;
+  Dock& operator=(const Dock&) = delete;
+  ~Dock() { ImGui::End(); }
+};
+
+/// The part of a panel that scrolls, from the cursor down to `reserve` above its bottom. Scoped.
+class Scroller {
+ public:
+  Scroller(const Gui& gui, const std::string& name, float reserve = 0);
+  Scroller(const Scroller&) = delete;
+  Scroller& operator=(const Scroller&) = delete;
+  ~Scroller() { ImGui::EndChild(); }
+};
+
+/// Dims what is drawn in a scope, if it no longer holds.
+class Stale {
+ public:
+  explicit Stale(bool is_stale) { ImGui::PushStyleVar(ImGuiStyleVar_Alpha, is_stale ? 0.4F : 1); }
+  Stale(const Stale&) = delete;
+  Stale& operator=(const Stale&) = delete;
+  ~Stale() { ImGui::PopStyleVar(); }
+};
 
 /// A card in the middle of the window, which keeps input from everything else. Scoped.
 class Dialog {
@@ -71,6 +96,7 @@ struct Row {
 /// A line of a list. True when clicked, which also closes a drop-down.
 bool list_row(Gui& gui, std::string_view name, const Row& row);
 
+float width_of(std::string_view text);
 void label(std::string_view text, ImU32 colour = theme::kText);
 void paragraph(std::string_view text, ImU32 colour = theme::kText);
 /// Into the current window, with an ellipsis if it is wider than `width`.
@@ -78,13 +104,17 @@ void draw_text(ImVec2 position, float width, std::string_view text, ImU32 colour
 /// The left column of a row whose control follows.
 void caption(Gui& gui, std::string_view text);
 /// A caption and a value. What does not fit is in its tooltip.
-void fact(Gui& gui, std::string_view name, std::string_view value, std::string_view help = {});
-/// A heading that folds what follows it. True while unfolded.
+void fact(Gui& gui, std::string_view name, std::string_view value, std::string_view help,
+          std::string_view detail = {});
+/// A heading that folds what follows it, and is remembered. True while unfolded.
 bool section(Gui& gui, std::string_view title, bool starts_open = true);
+void unfold(Gui& gui, std::string_view title);
 
 /// The width of each of two buttons that share a row.
 float half_width();
 bool button(Gui& gui, std::string_view text, bool highlighted = false, float width = 0);
+/// For the one thing that a bar or a dialog is there for.
+bool main_button(Gui& gui, std::string_view name, std::string_view text, ImVec2 size, bool enabled = true);
 bool icon_button(Gui& gui, std::string_view name, Icon icon, ImVec2 size, ImU32 colour = theme::kDim);
 /// True when flipped.
 bool toggle(Gui& gui, std::string_view name, bool on);

@@ -21,7 +21,6 @@ class LadderExtension final : public Extension {
 
   void describe(Treatment& treatment) const override {
     treatment.has_side_pane = source_.is_shown;
-    treatment.has_films = false;
     treatment.actions[Action::editor] = "";
   }
 

@@ -3,21 +3,46 @@
 
 namespace hatviz::panels {
 
-void canvas(Session& session, const Extensions& extensions) {
+namespace {
+
+/// The old picture may reach beyond the frame while it follows a drag, so the rest of the stage is painted.
+void draw_frame(const Gui& gui, const Gui::Area& stage, const Gui::Area& picture) {
+  constexpr ImU32 kSurround = IM_COL32(8, 9, 14, 255);
+  ImDrawList& draw = *ImGui::GetWindowDrawList();
+  draw.AddRectFilled(stage.low, {stage.high.x, picture.low.y}, kSurround);
+  draw.AddRectFilled({stage.low.x, picture.high.y}, stage.high, kSurround);
+  draw.AddRectFilled({stage.low.x, picture.low.y}, {picture.low.x, picture.high.y}, kSurround);
+  draw.AddRectFilled({picture.high.x, picture.low.y}, {stage.high.x, picture.high.y}, kSurround);
+  const ImVec2 gap{gui.px(2), gui.px(2)};
+  draw.AddRect(picture.low - gap, picture.high + gap, theme::kAccent, 0, 0, gui.px(1));
+}
+
+}  // namespace
+
+void canvas(Gui& gui, Session& session, const Extensions& extensions, const Gui::Area& stage,
+            const Gui::Area& picture) {
   constexpr double kDoubleClickNotches = 4;
   const ImGuiIO& io = ImGui::GetIO();
-  ImGui::SetNextWindowPos({0, 0});
-  ImGui::SetNextWindowSize(io.DisplaySize);
+  ImGui::SetNextWindowPos(stage.low);
+  ImGui::SetNextWindowSize(stage.high - stage.low);
+  ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, ImVec2(0, 0));
+  ImGui::PushStyleVar(ImGuiStyleVar_WindowBorderSize, 0);
   ImGui::Begin("canvas", nullptr,
                ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_NoBackground | ImGuiWindowFlags_NoMove |
                    ImGuiWindowFlags_NoBringToFrontOnFocus | ImGuiWindowFlags_NoScrollWithMouse |
                    ImGuiWindowFlags_NoNav);
-  ImGui::SetCursorPos({0, 0});
-  ImGui::InvisibleButton("picture", io.DisplaySize,
+  ImGui::PopStyleVar(2);
+  if (picture.width() < stage.width()) draw_frame(gui, stage, picture);
+  ImGui::SetCursorScreenPos(picture.low);
+  ImGui::InvisibleButton("picture", picture.high - picture.low,
                          ImGuiButtonFlags_MouseButtonLeft | ImGuiButtonFlags_MouseButtonMiddle);
+  gui.mark("picture");
 
   const Navigator& navigator = *session.example().navigator;
-  const auto point = [](ImVec2 position) { return Point{position.x, position.y}; };
+  const auto point = [&](ImVec2 position) {
+    return Point{position.x - picture.low.x, position.y - picture.low.y};
+  };
+  const Point pointer = point(io.MousePos + ImVec2(0.5, 0.5));
   const bool is_held = ImGui::IsItemActive() && ImGui::IsMouseDown(ImGuiMouseButton_Left);
   const auto pressed =
       is_held || (ImGui::IsItemDeactivated() && ImGui::IsMouseReleased(ImGuiMouseButton_Left))
@@ -32,12 +57,11 @@ void canvas(Session& session, const Extensions& extensions) {
     const Point offset{io.MouseDelta.x, io.MouseDelta.y};
     session.change(pans ? navigator.panned(scene, offset) : navigator.dragged(scene, offset), "drag");
   } else if (ImGui::IsItemHovered()) {
-    session.point_at({io.MousePos.x + 0.5, io.MousePos.y + 0.5});
+    session.point_at(pointer);
   }
   if (ImGui::IsItemHovered()) {
     const double notches =
         io.MouseWheel + (ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left) ? kDoubleClickNotches : 0);
-    const Point pointer{io.MousePos.x + 0.5, io.MousePos.y + 0.5};
     if (notches != 0) session.change(navigator.zoomed(session.scene(), pointer, notches), "wheel");
     if (ImGui::IsMouseClicked(ImGuiMouseButton_Right)) session.pick();
   }
@@ -63,7 +87,7 @@ void preview(Gui& gui, Engine& engine, const Session& session, const Gui::Area& 
                                               ImGui::GetItemRectMax(), {0, 0}, {1, 1}, IM_COL32_WHITE,
                                               gui.px(5));
   const WithFont font(gui.fonts().small);
-  fact(gui, shown->title, shown->caption);
+  fact(gui, shown->title, shown->caption, "");
 }
 
 }  // namespace hatviz::panels

@@ -61,8 +61,11 @@ void choose_kernel(Gui& gui, Engine& engine, const Example& example) {
 
 void choose_route(Gui& gui, Engine& engine) {
   caption(gui, "Present");
-  const DropDown list(gui, "present", to_string(engine.presenter().route()), ImGui::GetContentRegionAvail().x,
-                      "How the kernel's pixels reach OpenGL");
+  const DropDown list(
+      gui, "present", to_string(engine.presenter().route()), ImGui::GetContentRegionAvail().x,
+      "How the kernel's pixels reach the screen",
+      "interop: they never leave the GPU.\ncopy: they are read back from the device, and sent to OpenGL.\n"
+      "host: the processor writes them straight into OpenGL's buffer.");
   if (!list) return;
   for (const auto choice : {PresentChoice::automatic, PresentChoice::interop, PresentChoice::copy}) {
     const bool possible = choice != PresentChoice::interop || engine.device().has_interop();
@@ -111,12 +114,20 @@ void DevicePanel::draw(Gui& gui, Engine& engine, const Session& session) {
     paragraph(engine.presenter().reason() + ".", theme::kDim);
     if (info.emulated) paragraph("Emulated on the CPU: no time here is a GPU's.", theme::kAccent);
     ImGui::Spacing();
-    if (!info.compute_capability.empty()) fact(gui, "Compute capability", info.compute_capability);
-    fact(gui, as_sentence(info.unit_name), std::to_string(info.units));
-    fact(gui, "Memory", format_bytes(info.memory_bytes));
-    fact(gui, "Driver", info.driver);
-    fact(gui, "OpenGL", gl_info_.version);
-    fact(gui, "Renderer", gl_info_.renderer, gl_info_.vendor);
+    if (!info.compute_capability.empty())
+      fact(gui, "Compute capability", info.compute_capability, "NVIDIA's number for the generation of a GPU");
+    fact(gui, as_sentence(info.unit_name), std::to_string(info.units),
+         info.is_host ? "How many tasks run at once"
+                      : "The parts of the device that each run blocks of threads");
+    fact(gui, "Memory", format_bytes(info.memory_bytes), "All that the device has, free or not");
+    fact(gui, "Driver", info.driver,
+         info.is_host
+             ? "The library that gives the kernels vector instructions, and the widest that this processor "
+               "has. AVX2 takes 8 floats at once, and AVX3, which is AVX-512, takes 16"
+             : "What compiles and runs the kernels");
+    fact(gui, "OpenGL", gl_info_.version, "The version that draws this window");
+    fact(gui, "Renderer", gl_info_.renderer, "What draws this window. llvmpipe is the processor",
+         gl_info_.vendor);
   }
   if (!section(gui, "Doctor", false)) return;
   const WithFont font(gui.fonts().small);

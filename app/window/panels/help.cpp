@@ -13,6 +13,7 @@ void draw_line(Gui& gui, const Line& line, float width) {
   const float indent = gui.px(98);
   const ImVec2 padding{gui.px(7), gui.px(3)};
   ImGui::Dummy({width, gui.px(24)});
+  gui.mark("key: " + std::string(line.keys));
   const ImVec2 start = ImGui::GetItemRectMin();
   draw_text(start + ImVec2(indent, gui.px(2)), width - indent, line.description, theme::kText);
   const WithFont font(gui.fonts().small);
@@ -23,8 +24,8 @@ void draw_line(Gui& gui, const Line& line, float width) {
 
 }  // namespace
 
-void help(Gui& gui, const Navigator& navigator, const Treatment& treatment, bool& is_shown) {
-  const Dialog dialog(gui, "Pointer and keys", gui.px(660), is_shown);
+void help(Gui& gui, const WindowHost& host, const Navigator& navigator, bool& is_shown) {
+  const Dialog dialog(gui, "Pointer and keys", gui.px(740), is_shown);
   if (!dialog) return;
   std::vector<Line> lines;
   if (!navigator.drag_help().empty()) lines.push_back({"Drag", navigator.drag_help()});
@@ -35,15 +36,12 @@ void help(Gui& gui, const Navigator& navigator, const Treatment& treatment, bool
   }
   lines.push_back({"Drop a file", "Open a picture, view or data"});
   for (const ActionInfo& info : actions()) {
-    const bool moves = info.action == Action::left || info.action == Action::zoom_in ||
-                       info.action == Action::pick || info.action == Action::preview;
-    const auto offered = treatment.actions.find(info.action);
-    const bool is_offered = offered != treatment.actions.end();
-    if (info.keys_label.empty() || (moves && !navigator.zooms()) || (info.is_optional && !is_offered))
-      continue;
-    lines.push_back(
-        {info.keys_label, is_offered && !offered->second.empty() ? offered->second : info.description});
+    if (const std::string_view description = host.describe(info.action);
+        !description.empty() && !info.keys_label.empty())
+      lines.push_back({info.keys_label, description});
   }
+  const Treatment treatment = host.treatment();
+  for (const auto& [keys, description] : treatment.keys) lines.push_back({keys, description});
   if (!treatment.key_note.empty()) paragraph(treatment.key_note, theme::kAccent);
   const float room = ImGui::GetContentRegionAvail().x;
   const size_t columns = room >= gui.px(560) ? 2 : 1;

@@ -1,4 +1,4 @@
-// What floats over the stage to tell the user something: the status line, banners and toasts.
+// What floats over the stage to tell the user something: banners and toasts.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -69,39 +69,6 @@ void toasts(Gui& gui, Notices& notices, Gui::Area& stage) {
             notice.is_problem ? std::optional(theme::kProblem) : std::nullopt);
     gui.wake_in(notice.remaining_ms());
   }
-}
-
-void status(Gui& gui, const Engine& engine, const StatusLine& line, Gui::Area& stage) {
-  const Engine::Status& now = engine.status();
-  std::string state =
-      fmt::format("{}{}{:.0f}%", now.phase, now.phase.empty() ? "" : " ", std::floor(100 * now.fraction));
-  if (now.failure) {
-    state = "stopped";
-  } else if (!line.text.empty()) {
-    state = line.text;
-  } else if (line.is_paused) {
-    state = now.complete ? "paused" : "paused at " + state;
-  } else if (const auto& measurement = engine.measurement();
-             measurement && (now.complete || line.is_repeating)) {
-    state = fmt::format("{:.3g} {}", 1e3 * measurement->work / measurement->compute_ms, measurement->unit);
-  }
-  const std::string text = fmt::format(
-      "{}{}  ·  {}  ·  {}×{}  ·  {}", engine.device().backend, engine.device().emulated ? " (emulated)" : "",
-      to_string(engine.presenter().route()), line.size.width, line.size.height, state);
-  const WithFont font(gui.fonts().small);
-  if (ImGui::CalcTextSize(text.c_str()).x + gui.px(20) > stage.high.x - stage.low.x) return;
-  ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, ImVec2(gui.px(10), gui.px(6)));
-  const Card card("status", {{(stage.low.x + stage.high.x) / 2, stage.high.y}, {0.5, 1}},
-                  ImGuiWindowFlags_NoInputs);
-  ImGui::PopStyleVar();
-  label(text, theme::kDim);
-  if (!now.complete && !now.failure && !line.is_repeating) {
-    const ImVec2 start{ImGui::GetItemRectMin().x, ImGui::GetItemRectMax().y + gui.px(1)};
-    const ImVec2 bar{ImGui::GetItemRectSize().x * static_cast<float>(now.fraction), gui.px(2)};
-    ImGui::GetWindowDrawList()->AddRectFilled(start, start + bar, theme::kAccent);
-  }
-  if (stage.high.x - stage.low.x < gui.px(700))
-    stage.high.y -= gui.px(34);  // the preview goes above, not beside
 }
 
 }  // namespace hatviz::panels

@@ -1,4 +1,4 @@
-// The panels that every example has. Each takes only what it shows or changes, and draws into the card that
+// The panels that every example has. Each takes only what it shows or changes, and draws into the dock that
 // layout.cpp gives it, or makes its own.
 #pragma once
 
@@ -9,17 +9,30 @@
 
 namespace hatviz::panels {
 
-/// Turns drags, clicks and the wheel on the picture into changes of the view.
-void canvas(Session& session, const Extensions& extensions);
-void example_picker(Gui& gui, Session& session);
+/// Turns drags, clicks and the wheel on the picture into changes of the view, and frames it on the stage.
+void canvas(Gui& gui, Session& session, const Extensions& extensions, const Gui::Area& stage,
+            const Gui::Area& picture);
+/// Gives the action of a button that was clicked.
+std::optional<Action> top_bar(Gui& gui, Session& session, const Extensions& extensions, bool is_recording,
+                              const Gui::Area& area);
+void status_bar(Gui& gui, const Engine& engine, const Session& session, const std::vector<Wait>& waits,
+                const Gui::Area& area);
+/// "Running on the processor, not a GPU, because no NVIDIA driver is installed"
+std::string describe_place_of_work(const DeviceInfo& device, const std::vector<std::string>& passed_over);
 void bookmarks(Gui& gui, Session& session, BookmarkList& own, bool lists_places);
+
+/// A parameter whose row is being brought into view.
+struct Sought {
+  const Parameter* parameter = nullptr;
+  int frames_left = 4;  ///< a dialog has to close, and the row has to get its place
+};
 void parameters(Gui& gui, Session& session, const std::optional<Measurement>& measurement,
-                const Extensions& extensions);
+                const Extensions& extensions, Sought& sought);
 void timings(Gui& gui, Engine& engine, const Treatment& treatment, bool& keeps_timing);
-void figures(Gui& gui, const std::optional<Measurement>& measurement);
+void figures(Gui& gui, const Engine& engine);
 void roofline(Gui& gui, Engine& engine);
 void trace(Gui& gui, const Trace& trace);
-void help(Gui& gui, const Navigator& navigator, const Treatment& treatment, bool& is_shown);
+void help(Gui& gui, const WindowHost& host, const Navigator& navigator, bool& is_shown);
 
 /// Needs a current GL context.
 class DevicePanel {
@@ -31,18 +44,8 @@ class DevicePanel {
   DoctorProcess doctor_;
 };
 
-// These float over the stage: the part of the window that the cards leave free. Each takes its room from it.
+// These float over the stage: the part of the window that the docks leave free. Each takes its room from it.
 
-/// Gives the action of a button that was clicked.
-std::optional<Action> toolbar(Gui& gui, const Session& session, const Extensions& extensions,
-                              bool is_recording, Gui::Area& stage);
-struct StatusLine {
-  Size size;
-  bool is_paused;
-  bool is_repeating;
-  std::string text;  ///< in place of the progress, unless it is empty
-};
-void status(Gui& gui, const Engine& engine, const StatusLine& line, Gui::Area& stage);
 void toasts(Gui& gui, Notices& notices, Gui::Area& stage);
 void preview(Gui& gui, Engine& engine, const Session& session, const Gui::Area& stage);
 /// Returns whether the user wants a restart.

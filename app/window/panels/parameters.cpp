@@ -36,6 +36,22 @@ std::string from_position(const Parameter& parameter, double position) {
   return fmt::format("{:.{}g}", value, parameter.logarithmic ? 3 : 6);
 }
 
+/// A logarithmic slider for a decimal that has no upper limit. It reaches a little beyond the value, and
+/// stretches further each time that it is let go.
+std::optional<std::string> endless_slider(Gui& gui, const Parameter& parameter, const std::string& text,
+                                          float width) {
+  const std::string name = std::string(parameter.name) + " slider";
+  const double low = std::log10(parameter.slider.low);
+  const double power = decimal::to_wide(text).log2() * std::log10(2);
+  float& high = *ImGui::GetStateStorage()->GetFloatRef(ImGui::GetID(name.c_str()));
+  if (high == 0 || !ImGui::IsMouseDown(ImGuiMouseButton_Left))
+    high = static_cast<float>(
+        std::clamp<double>(1.3 * power, std::log10(parameter.slider.high), decimal::kLargestExponent - 1));
+  const auto moved = slider(gui, name, (power - low) / (high - low), width);
+  if (!moved) return std::nullopt;
+  return decimal::to_text(Wide::exp2(std::lerp(low, high, *moved) / std::log10(2)), 3);
+}
+
 /// For `auto`, what the example made of it.
 double number_of(const Params& params, const std::optional<Measurement>& measurement,
                  const Parameter& parameter) {
@@ -78,7 +94,8 @@ class ParameterRow {
         detail_(fmt::format("--{}: {}{}{}", name_, parameter.describe_values(),
                             parameter.unit.empty() ? "" : ", in ", parameter.unit)) {}
 
-  void draw() {
+  /// With `takes_keyboard`, its field does.
+  void draw(bool takes_keyboard) {
     const float end =
         ImGui::GetCursorPosX() + ImGui::GetContentRegionAvail().x - gui_.px(kResetWidth) + gui_.px(4);
     caption(gui_, parameter_.label);
@@ -90,7 +107,7 @@ class ParameterRow {
     } else if (!parameter_.choices.empty()) {
       draw_choice(width);
     } else {
-      draw_number(width);
+      draw_number(width, takes_keyboard);
     }
     // A window starts at `auto` wherever it can.
     const Params& params = session_.params();
@@ -133,11 +150,14 @@ class ParameterRow {
     if (parameter_.swatch != nullptr) draw_swatch(gui_, parameter_, text_, box, gui_.px(26));
   }
 
-  void draw_number(float width) {
+  void draw_number(float width, bool takes_keyboard) {
     if (parameter_.slider.high > parameter_.slider.low) {
       const float gap = gui_.px(5);
-      const double position = to_position(parameter_, number());
-      if (const auto moved = slider(gui_, name_ + " slider", position, width - gui_.px(kFieldWidth) - gap)) {
+      const float length = width - gui_.px(kFieldWidth) - gap;
+      if (parameter_.kind == Kind::decimal && std::isinf(parameter_.range.high)) {
+        if (const auto text = endless_slider(gui_, parameter_, text_, length)) set(*text, name_);
+      } else if (const auto moved =
+                     slider(gui_, name_ + " slider", to_position(parameter_, number()), length)) {
         set(from_position(parameter_, *moved), name_);
       }
       explain();
@@ -151,6 +171,7 @@ class ParameterRow {
     const std::string brief = fits                               ? ""
                               : parameter_.kind == Kind::decimal ? decimal::brief(text_)
                                                                  : brief_number(number());
+    if (takes_keyboard) ImGui::SetKeyboardFocusHere();
     if (const auto entry = text_field(gui_, name_, text_, width, "", brief)) set(entry->text);
     explain();
   }
@@ -168,7 +189,7 @@ class ParameterRow {
 }  // namespace
 
 void parameters(Gui& gui, Session& session, const std::optional<Measurement>& measurement,
-                const Extensions& extensions) {
+                const Extensions& extensions, Sought& sought) {
   std::string_view group;
   bool is_open = false;
   for (const Parameter& parameter : session.example().parameters) {
@@ -180,9 +201,14 @@ void parameters(Gui& gui, Session& session, const std::optional<Measurement>& me
           section(gui, group,
                   !parameter.starts_folded && (parameter.kind != Kind::text || !parameter.choices.empty()));
     }
-    if (is_open && session.params().has_effect(parameter))
-      ParameterRow(gui, session, measurement, extensions, parameter).draw();
+    if (!is_open || !session.params().has_effect(parameter)) continue;
+    const bool is_sought = &parameter == sought.parameter;
+    ParameterRow(gui, session, measurement, extensions, parameter).draw(is_sought && sought.frames_left == 1);
+    if (is_sought) ImGui::SetScrollHereY();
   }
+  if (sought.parameter == nullptr) return;
+  gui.wake_in(0);
+  if (--sought.frames_left == 0) sought = {};
 }
 
 }  // namespace hatviz::panels

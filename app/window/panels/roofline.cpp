@@ -14,10 +14,13 @@ void footprint(Gui& gui, const Activity& activity) {
                                         [](const auto& a, const auto& b) { return a.total_ms < b.total_ms; });
   if (longest == activity.launches.end()) return;
   const auto& [registers, shared_bytes, occupancy] = longest->footprint;
-  const std::string help = "Of " + longest->name + ", where the driver tells";
-  fact(gui, "Registers", registers ? fmt::format("{} for each thread", *registers) : "–", help);
-  fact(gui, "Shared memory", shared_bytes ? format_bytes(*shared_bytes) : "–", help);
-  fact(gui, "Occupancy", occupancy ? fmt::format("{:.0f}%", 100 * *occupancy) : "–", help);
+  const std::string whose = "Of " + longest->name + ", where the driver tells";
+  fact(gui, "Registers", registers ? fmt::format("{} for each thread", *registers) : "–",
+       "More registers leave room for fewer threads", whose);
+  fact(gui, "Shared memory", shared_bytes ? format_bytes(*shared_bytes) : "–",
+       "The fast memory that a block's threads share", whose);
+  fact(gui, "Occupancy", occupancy ? fmt::format("{:.0f}%", 100 * *occupancy) : "–",
+       "The share of a multiprocessor's threads that the kernel can keep there", whose);
 }
 
 }  // namespace
@@ -57,9 +60,12 @@ void roofline(Gui& gui, Engine& engine) {
     draw.PathLineTo(corner);
   draw.PathStroke(theme::kPresent, 0, 1.5F * gui.scale());
 
-  fact(gui, is_double ? "Peak, double" : "Peak, float", format_rate(peak) + " GFLOP/s");
-  fact(gui, "Peak, memory", format_rate(roofs->gb_per_s) + " GB/s");
+  fact(gui, is_double ? "Peak, double" : "Peak, float", format_rate(peak) + " GFLOP/s",
+       "Billions of additions and multiplications in a second, measured on this device");
+  fact(gui, "Peak, memory", format_rate(roofs->gb_per_s) + " GB/s",
+       "Billions of bytes read or written in a second, measured on this device");
   if (measured && measured->flops > 0) {
+    const Stale stale(engine.is_measurement_stale());
     const double intensity = measured->flops / measured->bytes;
     const double gflops = measured->flops / measured->compute_ms / 1e6;
     draw.AddCircleFilled(at(intensity, gflops), 4.5F * gui.scale(), theme::kAccent);

@@ -34,7 +34,8 @@ double round_up(double value) {
 void plot(Gui& gui, const std::deque<Timings::Frame>& frames) {
   ImGui::Dummy({ImGui::GetContentRegionAvail().x, gui.px(78)});
   gui.mark("plot");
-  gui.tooltip("A bar for each picture, rough ones too; the newest is on the right");
+  gui.tooltip("A bar for each picture, rough ones too; the newest is on the right",
+              "A white line is where the back end or the kernel changed");
   ImDrawList& draw = *ImGui::GetWindowDrawList();
   draw.AddRectFilled(ImGui::GetItemRectMin(), ImGui::GetItemRectMax(), theme::kWell, gui.px(5));
   const ImVec2 low = ImGui::GetItemRectMin() + ImVec2(gui.px(6), gui.px(19));
@@ -49,11 +50,22 @@ void plot(Gui& gui, const std::deque<Timings::Frame>& frames) {
   for (const float y : {low.y, std::round((low.y + high.y) / 2), high.y})
     draw.AddRectFilled({low.x, y}, {high.x, y + 1}, theme::kLine);
   draw_text({low.x, low.y - gui.px(16)}, FLT_MAX, fmt::format("{:g} ms", top_ms), theme::kDim);
+  float label_end = high.x;
   for (size_t age = 0; age < shown; ++age) {
     ImVec2 corner{high.x - pitch * static_cast<float>(age), high.y};
+    const auto frame = frames.end() - 1 - static_cast<ptrdiff_t>(age);
+    if (frame != frames.begin() && frame->setup != (frame - 1)->setup) {
+      const ImVec2 top{corner.x - pitch, low.y - gui.px(15)};
+      draw.AddRectFilled(top, {top.x + gui.px(1), high.y}, theme::kText);
+      const float width = width_of(frame->setup) + gui.px(4);
+      const float start = top.x + width < label_end ? top.x + gui.px(4) : top.x - width;
+      if (start >= low.x + gui.px(50) && top.x < label_end) {
+        draw_text({start, low.y - gui.px(16)}, FLT_MAX, frame->setup, theme::kText);
+        label_end = std::min(start, top.x) - gui.px(4);
+      }
+    }
     for (const Series& series : kSeries) {
-      const float height =
-          (high.y - low.y) * static_cast<float>(frames[frames.size() - 1 - age].*series.ms / top_ms);
+      const float height = (high.y - low.y) * static_cast<float>((*frame).*series.ms / top_ms);
       if (height > 0) draw.AddRectFilled(corner - ImVec2(pitch - gui.px(1), height), corner, series.colour);
       corner.y -= height;
     }
@@ -84,30 +96,61 @@ std::string format_figure(const Value& value) {
   return text;
 }
 
-void launch_facts(Gui& gui, const Activity& activity) {
+/// "16×12"
+std::string by_sides(Dim3 sides) {
+  return fmt::format("{}{}{}", sides.x, sides.y > 1 || sides.z > 1 ? fmt::format("×{}", sides.y) : "",
+                     sides.z > 1 ? fmt::format("×{}", sides.z) : "");
+}
+
+void launch_facts(Gui& gui, const Activity& activity, bool is_host) {
   const auto longest = std::max_element(activity.launches.begin(), activity.launches.end(),
                                         [](const auto& a, const auto& b) { return a.total_ms < b.total_ms; });
   if (longest == activity.launches.end()) return;
   std::vector<std::string> lines;
   lines.reserve(activity.launches.size());
   for (const LaunchSummary& launch : activity.launches) {
-    lines.push_back(fmt::format("{}: {} in {} of {} × {}", launch.name, format_ms(launch.total_ms),
-                                launch.count == 1 ? "1 launch" : fmt::format("{} launches", launch.count),
-                                to_string(launch.geometry.grid), to_string(launch.geometry.block)));
+    lines.push_back(fmt::format("{}: {} in {}", launch.name, format_ms(launch.total_ms),
+                                launch.count == 1 ? "1 launch" : fmt::format("{} launches", launch.count)));
   }
-  const std::string all = join(lines, "\n");
-  fact(gui, "Main kernel", longest->name, all);
-  fact(gui, "Grid, block", to_string(longest->geometry.grid) + "  " + to_string(longest->geometry.block),
-       all);
+  const auto& [grid, block, shared_bytes] = longest->geometry;
+  const bool is_split = longest->count > 1;
+  fact(gui, "Main kernel", longest->name, "The kernel that took the most time", join(lines, "\n"));
+  fact(gui, "Launches", std::to_string(longest->count),
+       "How often it was started. Long work is cut into slices, so that input never waits for it");
+  if (is_host && block.x * block.y * block.z == 1) {
+    return fact(gui, is_split ? "Largest launch" : "Launch", by_sides(grid) + " tasks",
+                "The pieces of one launch, which the processor's threads take in turn");
+  }
+  fact(gui, is_split ? "Largest grid" : "Grid", by_sides(grid) + " blocks",
+       is_split ? "The blocks of the largest launch. That is one slice of the work, not the whole picture"
+                : "The blocks of the launch, across and down");
+  fact(gui, "Block", by_sides(block) + " threads", "The threads that run together, and can share memory");
+}
+
+void throughput(Gui& gui, const Engine& engine) {
+  const auto& measurement = engine.measurement();
+  const bool is_stale = engine.is_measurement_stale();
+  label(is_stale ? "Of an earlier picture" : "Of this picture", is_stale ? theme::kAccent : theme::kFaint);
+  gui.mark(is_stale ? "stale figures" : "fresh figures");
+  gui.tooltip("These figures come when a picture is finished");
+  const Stale stale(is_stale);
+  fact(gui, "Throughput",
+       measurement ? fmt::format("{} {}", format_rate(1e3 * measurement->work / measurement->compute_ms),
+                                 measurement->unit)
+                   : "–",
+       measurement ? measurement->unit_help : "No picture is finished yet",
+       "Only work that was really done is counted");
 }
 
 }  // namespace
 
-void figures(Gui& gui, const std::optional<Measurement>& measurement) {
+void figures(Gui& gui, const Engine& engine) {
+  const std::optional<Measurement>& measurement = engine.measurement();
+  const Stale stale(engine.is_measurement_stale());
   const WithFont font(gui.fonts().small);
   for (size_t i = 0; measurement && i < measurement->figures.size(); ++i) {
     const Figure& figure = measurement->figures[i];
-    if (!figure.label.empty()) fact(gui, figure.label, format_figure(figure.value));
+    if (!figure.label.empty()) fact(gui, figure.label, format_figure(figure.value), figure.help);
   }
   for (size_t i = 0; measurement && i < measurement->traces.size(); ++i) trace(gui, measurement->traces[i]);
 }
@@ -123,18 +166,14 @@ void timings(Gui& gui, Engine& engine, const Treatment& treatment, bool& keeps_t
          "New pictures in a second. A still picture costs nothing");
     if (rate > 0) gui.wake_in(Timings::kRateMs - history.frames().back().age.elapsed_ms());
 
-    const auto& measurement = engine.measurement();
-    fact(gui, "Throughput",
-         measurement
-             ? fmt::format("{:.3g} {}", 1e3 * measurement->work / measurement->compute_ms, measurement->unit)
-             : "–",
-         "Of the last finished picture, counting only work that was really done");
     const Activity& last = history.last();
     fact(gui, "Copied",
          fmt::format("{} in, {} out", format_bytes(last.to_device_bytes), format_bytes(last.to_host_bytes)),
          "To the device and back to the host, for the last picture");
-    launch_facts(gui, last);
-    if (treatment.lists_figures) figures(gui, measurement);
+    launch_facts(gui, last, engine.device().is_host);
+    ImGui::Spacing();
+    throughput(gui, engine);
+    if (treatment.lists_figures) figures(gui, engine);
   }
   if (section(gui, "Roofline", false)) roofline(gui, engine);
   if (!treatment.can_repeat) return;

@@ -11,7 +11,8 @@ namespace {
 
 /// A bar for each count, on a logarithmic scale.
 void tally(Gui& gui, const Trace& trace) {
-  fact(gui, trace.label, fmt::format("{:.0f} to {:.0f}", trace.values.front(), trace.values.back()));
+  fact(gui, trace.label, fmt::format("{:.0f} to {:.0f}", trace.values.front(), trace.values.back()),
+       "The first count and the last. Each bar below is one count");
   ImGui::Dummy({ImGui::GetContentRegionAvail().x, gui.px(72)});
   gui.mark(trace.label);
   ImDrawList& draw = *ImGui::GetWindowDrawList();

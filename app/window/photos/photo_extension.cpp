@@ -38,7 +38,7 @@ class PhotoExtension final : public Extension {
   }
 
   void draw_below_parameters() override {
-    if (section(gui, "Result")) panels::figures(gui, engine.measurement());
+    if (section(gui, "Result")) panels::figures(gui, engine);
   }
 
  private:

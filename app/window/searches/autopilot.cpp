@@ -33,7 +33,7 @@ void Autopilot::stop() {
   goals_.clear();
 }
 
-void Autopilot::fly(Session& session, double seconds, bool may_move) {
+void Autopilot::fly(Session& session, double seconds) {
   if (!kind_) return;
   if (session.params() != left_at_) return stop();
   const Searches& searches = *session.example().capability<Searches>();
@@ -47,9 +47,9 @@ void Autopilot::fly(Session& session, double seconds, bool may_move) {
   // A dive looks one leg ahead, so that it need not pause between legs.
   if (is_dive && !search_.valid() && goals_.size() < 2)
     search(searches, {goals_.empty() ? left_at_ : goals_.back(), session.size()}, {});
-  if (goals_.empty() || session.paused() || (is_dive && !may_move)) return;
+  if (goals_.empty() || session.paused() || seconds <= 0) return;
 
-  left_at_ = searches.toward(session.scene(), goals_.front(), std::min(seconds, 0.1), is_dive);
+  left_at_ = searches.toward(session.scene(), goals_.front(), seconds, is_dive);
   session.change(left_at_, "flight");
   if (left_at_ != goals_.front()) return;
   goals_.pop_front();

@@ -19,8 +19,8 @@ class Autopilot {
   void start(SearchKind kind, const Session& session, Point pointer);
   /// A search notices within some milliseconds, and this waits for that.
   void stop();
-  /// Once a frame. Any other change to the view stops it. `may_move` is false while the picture lags too far.
-  void fly(Session& session, double seconds, bool may_move);
+  /// Once a frame. Any other change to the view stops it.
+  void fly(Session& session, double seconds);
 
   std::optional<SearchKind> kind() const { return kind_; }
   bool is_moving() const { return !goals_.empty(); }

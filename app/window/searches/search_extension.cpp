@@ -12,24 +12,21 @@ class SearchExtension final : public Extension {
   bool is_active() const override { return capability<Searches>() != nullptr; }
 
   void end_frame(double seconds) override {
-    constexpr double kMostLag = 3;  // the picture on show is enlarged at most so many times
     constexpr double kPollMs = 40;
     if (!autopilot_.kind()) return;
-    const Picture::Layer* newest = newest_picture();
-    const auto placed =
-        newest != nullptr ? session.example().navigator->place(newest->scene, session.scene()) : std::nullopt;
-    const bool may_move = placed && placed->scale < kMostLag;
-    autopilot_.fly(session, seconds, may_move);
+    const double pace = autopilot_.kind() == SearchKind::dive ? dive_pace() : 1;
+    autopilot_.fly(session, pace * std::min(seconds, 0.1));
     if (!autopilot_.kind()) session.end_gesture();
-    if (!session.paused()) gui.wake_in(autopilot_.is_moving() && may_move ? 0 : kPollMs);
+    if (!session.paused()) gui.wake_in(autopilot_.is_moving() && pace > 0 ? 0 : kPollMs);
   }
 
   void describe(Treatment& treatment) const override {
     treatment.actions[Action::find] = capability<Searches>()->button(SearchKind::landmark).key_help;
     treatment.actions[Action::dive] = capability<Searches>()->button(SearchKind::dive).key_help;
     treatment.continues_gesture = autopilot_.kind().has_value();
+    treatment.finishes_pictures = autopilot_.kind() == SearchKind::dive;
     if (const std::string doing = autopilot_.doing(); !doing.empty())
-      treatment.status = doing + "; Esc stops";
+      treatment.waits.push_back({"search", as_sentence(doing), [this] { host.perform(Action::dismiss); }});
   }
 
   bool perform(Action action) override {
@@ -53,6 +50,14 @@ class SearchExtension final : public Extension {
   }
 
  private:
+  /// From 1 down to 0, as the picture on show is enlarged towards blocks.
+  double dive_pace() const {
+    constexpr double kSharp = 2.5;
+    constexpr double kBlocky = 4;
+    const double coarseness = engine.picture(kMainCanvas).coarseness(session.example(), host.scene());
+    return std::clamp((kBlocky - coarseness) / (kBlocky - kSharp), 0.0, 1.0);
+  }
+
   void start_or_stop(SearchKind kind, Point where) {
     if (autopilot_.kind() == kind) return autopilot_.stop();
     session.end_gesture();

@@ -97,7 +97,8 @@ std::unique_ptr<Encoder> make_bmp_encoder(const PictureHeader& header, ByteSink 
   const int64_t bytes = int64_t{4} * divide_up(3 * width, 4) * height;
   std::string start = "BM";
   for (const int64_t word :
-       std::array<int64_t, 13>{54 + bytes, 0, 54, 40, width, -height, 1 | 24 << 16, 0, bytes}) {
+       std::array<int64_t, 13>{54 + bytes, 0, 54, 40, width, -height, 1 | 24 << 16, 0, bytes,
+                               header.dots_per_metre(), header.dots_per_metre()}) {
     for (int shift = 0; shift < 32; shift += 8) start += static_cast<char>(word >> shift);
   }
   return std::make_unique<PlainEncoder>(start, PlainEncoder::Rows{.is_blue_first = true, .alignment = 4},

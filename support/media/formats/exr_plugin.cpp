@@ -1,6 +1,7 @@
 // OpenEXR: half floats in linear light, with sRGB's primaries, compressed without loss.
 #include "support/media/formats/exr_plugin.hpp"
 
+#include <ImfFloatAttribute.h>
 #include <ImfIO.h>
 #include <ImfRgbaFile.h>
 #include <ImfStringAttribute.h>
@@ -46,6 +47,7 @@ class ExrEncoder final : public Encoder {
       : stream_(std::move(sink)), parallel_for_(std::move(parallel_for)) {
     Imf::Header attributes(header.size.width, header.size.height);
     if (!header.label.empty()) attributes.insert("comments", Imf::StringAttribute(header.label));
+    if (header.dpi > 0) attributes.insert("xDensity", Imf::FloatAttribute(static_cast<float>(header.dpi)));
     Imf::setGlobalThreadCount(header.threads);
     file_ = std::make_unique<Imf::RgbaOutputFile>(stream_, attributes, Imf::WRITE_RGB);
   }

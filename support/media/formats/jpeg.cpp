@@ -152,6 +152,10 @@ class JpegEncoder final : public Encoder {
     jpeg_set_defaults(&info_);
     jpeg_set_quality(&info_, 95, TRUE);
     info_.comp_info[0].h_samp_factor = info_.comp_info[0].v_samp_factor = 1;
+    if (header_.dpi > 0) {
+      info_.density_unit = 1;
+      info_.X_density = info_.Y_density = static_cast<UINT16>(header_.dpi + 0.5);
+    }
     jpeg_start_compress(&info_, TRUE);
     if (header_.label.empty()) return;
     jpeg_write_marker(&info_, JPEG_COM, reinterpret_cast<const JOCTET*>(header_.label.data()),

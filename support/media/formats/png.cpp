@@ -122,6 +122,8 @@ class PngEncoder final : public Encoder {
     start += chunk("sRGB", "\0"sv);
     if (!header.label.empty()) start += chunk("tEXt", std::string("Comment\0"sv) + header.label);
     if (!header.view.empty()) start += chunk("iTXt", std::string(kTextHeader) + header.view);
+    if (const std::string dots = big_endian(header.dots_per_metre()); header.dpi > 0)
+      start += chunk("pHYs", dots + dots + '\1');
     sink_.write(start);
   }
 

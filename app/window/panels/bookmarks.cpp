@@ -1,5 +1,4 @@
-// The example picker, and the example's bookmarks.
-#include "app/core/catalogue.hpp"
+// The list of the example's places and the user's bookmarks.
 #include "app/window/panels/panels.hpp"
 
 namespace hatviz::panels {
@@ -19,6 +18,7 @@ std::optional<Bookmark> list_own(Gui& gui, Session& session, const std::vector<B
                   .width = ImGui::GetContentRegionAvail().x - side})) {
       session.open(*view.example, view.params, view.time);
     }
+    gui.tooltip(view.title);
     ImGui::SameLine(0, 0);
     if (icon_button(gui, "remove: " + view.title, Icon::close, {side, side})) unwanted = bookmark;
     gui.tooltip("Remove this bookmark");
@@ -28,31 +28,19 @@ std::optional<Bookmark> list_own(Gui& gui, Session& session, const std::vector<B
 
 }  // namespace
 
-void example_picker(Gui& gui, Session& session) {
-  const Example& current = session.example();
-  caption(gui, "Example");
-  if (const DropDown list{gui, "example", current.title, ImGui::GetContentRegionAvail().x}) {
-    for (const Example* example : examples()) {
-      if (list_row(gui, example->name, {example->title, example == &current})) session.select(*example);
-      gui.tooltip(as_sentence(std::string(example->summary)));
-    }
-  }
-}
-
 void bookmarks(Gui& gui, Session& session, BookmarkList& own, bool lists_places) {
   const Example& example = session.example();
   const auto params_of = [&](const Place& place) {
     return example.assign(Params(example.parameters), place.values);
   };
-  std::string here = "Go to…";
+  std::string here = "Places and bookmarks";
   for (const Place& place : example.places) {
     if (lists_places && params_of(place) == session.params()) here = place.title;
   }
   for (const Bookmark& bookmark : own.all()) {
     if (bookmark.view.params == session.params()) here = bookmark.view.title;
   }
-  caption(gui, "Bookmarks");
-  const DropDown list(gui, "bookmarks", here, ImGui::GetContentRegionAvail().x);
+  const DropDown list(gui, "bookmarks", here, ImGui::GetContentRegionAvail().x, "Places and your bookmarks");
   if (!list) return;
   if (ImGui::IsWindowAppearing()) own.reload();  // another window may have added some
   const auto entry =
@@ -63,6 +51,7 @@ void bookmarks(Gui& gui, Session& session, BookmarkList& own, bool lists_places)
   ImGui::Separator();
   for (const Place& place : example.places) {
     if (list_row(gui, place.title, {place.title, place.title == here})) session.change(params_of(place));
+    if (width_of(place.title) > ImGui::GetItemRectSize().x - gui.px(14)) gui.tooltip(place.title);
   }
 }
 

@@ -7,6 +7,11 @@
 
 namespace hatviz {
 
+/// Where a video's frames wait until it is finished.
+fs::path frames_folder_of(const fs::path& video);
+/// Removes what hatviz put in that folder, and then the folder if it is empty.
+void clear_frames_of(const fs::path& video);
+
 class FrameStore {
  public:
   FrameStore(const RenderJob& job, const Sequence& sequence);
@@ -17,8 +22,6 @@ class FrameStore {
   const fs::path& video_folder() const { return video_folder_; }
   /// Locks it, and sets aside what another job has left there. Throws InputError if another run is using it.
   void open_video_folder();
-  /// After the video is finished.
-  void clear_video_folder() const;
   /// After a failure: removes it only if it is empty.
   void leave_video_folder() const;
 

@@ -1,4 +1,4 @@
-#include "app/headless/frame_store.hpp"
+#include "app/jobs/frame_store.hpp"
 
 #include <fmt/core.h>
 
@@ -27,6 +27,7 @@ std::string label_start_of(const RenderJob& job, int frames) {
   SavedView view{job.example, packed(*job.example, scene), scene.size, scene.time};
   view.fps = job.fps;
   view.keyframes = job.keyframes;
+  view.loops = job.loops;
   uint64_t hash = 0xCBF29CE484222325;
   mix(hash, fmt::format("{} {} {} {} {}", program_version(), frames, job.outputs.bit_depth,
                         job.outputs.shows_panels, to_text(view)));
@@ -57,10 +58,23 @@ bool is_cut_short(const fs::path& frame) {
 
 }  // namespace
 
+fs::path frames_folder_of(const fs::path& video) {
+  return video.string() + ".frames";
+}
+
+void clear_frames_of(const fs::path& video) {
+  std::error_code error;
+  for (const fs::directory_entry& entry : fs::directory_iterator(frames_folder_of(video), error)) {
+    if (entry.path().filename().string().starts_with(".hatviz-") || !label_in(entry.path()).empty())
+      fs::remove(entry.path(), error);
+  }
+  fs::remove(frames_folder_of(video), error);
+}
+
 FrameStore::FrameStore(const RenderJob& job, const Sequence& sequence)
     : job_(job),
       sequence_(sequence),
-      video_folder_(job.writes_video() ? job.outputs.picture + ".frames" : ""),
+      video_folder_(job.writes_video() ? frames_folder_of(job.outputs.picture) : ""),
       label_start_(sequence.count() > 1 || job.writes_video() ? label_start_of(job, sequence.count()) : "") {}
 
 fs::path FrameStore::name(int frame) const {
@@ -98,16 +112,6 @@ void FrameStore::open_video_folder() {
 void FrameStore::leave_video_folder() const {
   std::error_code error;
   if (lock_.valid() && !job_.shard) fs::remove(video_folder_, error);
-}
-
-// Only what hatviz put there.
-void FrameStore::clear_video_folder() const {
-  std::error_code error;
-  for (const fs::directory_entry& entry : fs::directory_iterator(video_folder_, error)) {
-    if (entry.path().filename().string().starts_with(".hatviz-") || !label_in(entry.path()).empty())
-      fs::remove(entry.path(), error);
-  }
-  fs::remove(video_folder_, error);
 }
 
 std::string FrameStore::label(std::string_view renderer) const {

@@ -1,0 +1,156 @@
+#include "app/window/export/export_plan.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "app/core/capabilities/file_formats.hpp"
+#include "app/core/capabilities/photo_input.hpp"
+#include "app/jobs/command_line.hpp"
+#include "app/jobs/output_name.hpp"
+#include "app/jobs/plan.hpp"
+#include "app/jobs/sequence.hpp"
+#include "support/error.hpp"
+#include "support/media/photos.hpp"
+#include "support/media/video.hpp"
+#include "support/text.hpp"
+
+namespace hatviz {
+namespace {
+
+constexpr const char* kNoPicture = "/dev/null";
+
+std::optional<double> typed_number(const std::string& text, std::string_view what, Range range) {
+  if (trim(text).empty()) return std::nullopt;
+  const std::optional<double> number = parse_real(trim(text));
+  if (number >= range.low && number <= range.high) return number;
+  throw InputError(
+      fmt::format("{} takes a number from {:g} to {:g}, not {}", what, range.low, range.high, quote(text)));
+}
+
+/// The one on show, whole.
+Params photo_on_show(const Example& example, const Params& params) {
+  const PhotoInput& photos = *example.capability<PhotoInput>();
+  const std::vector<fs::path> files = list_photos(photos.inputs(params));
+  const Params whole = example.overview(example.assign(params, photos.showing(0)));
+  return files.empty() ? whole : photos.with_input(whole, files[photos.shown_index(params) % files.size()]);
+}
+
+SavedView states_of(const ExportSource& source, const ExportOffer& offer) {
+  if (offer.is_film() && source.film && !source.film->keyframes.empty()) return *source.film;
+  SavedView view = source.view;
+  const Example& example = *view.example;
+  const Params defaults(example.parameters);
+  // Assigning drops stored code that equals its files.
+  if (offer.kind != ExportKind::preset)
+    view.params = example.assign(defaults, example.changes(defaults, view.params));
+  if (offer.kind == ExportKind::photo || offer.kind == ExportKind::finds)
+    view.params = photo_on_show(example, view.params);
+  if (!example.animates(view.params)) view.time = 0;
+  if (!offer.is_film() || example.animates(view.params)) return view;
+  view.keyframes = {{.params = view.params, .ease = Ease::in_out, .centres_early = true}};
+  view.params = example.overview(view.params);
+  if (view.params == view.keyframes[0].params)
+    throw InputError("nothing moves in this view. Zoom in somewhere, or press K to add keyframes");
+  return view;
+}
+
+void name_outputs(RenderJob& job, ExportKind kind, const fs::path& stem, std::string_view ending) {
+  const std::string name = stem.string() + std::string(ending);
+  job.outputs.picture = kNoPicture;
+  if (kind == ExportKind::data || kind == ExportKind::preset) {
+    job.outputs.save = name;
+  } else if (kind == ExportKind::finds || kind == ExportKind::timings) {
+    (ending == ".csv" ? job.outputs.csv : job.outputs.json) = name;
+  } else {
+    job.outputs.picture =
+        has_video_extension(name) ? name : literal_pattern(stem.string()) + std::string(ending);
+  }
+}
+
+bool fits_in_flags(const RenderJob& job) {
+  constexpr size_t kLongestFlag = 400;
+  return job.keyframes.empty() && std::ranges::all_of(arguments_for(job), [](const std::string& word) {
+           return word.size() <= kLongestFlag && word.find('\n') == std::string::npos;
+         });
+}
+
+}  // namespace
+
+ExportPlan plan_export(const ExportSource& source, const ExportOffer& offer, const ExportChoices& choices,
+                       const fs::path& folder) {
+  if (trim(choices.name).empty()) throw InputError("the file needs a name");
+  const ExportFormat& format = offer.formats.at(choices.format);
+  const fs::path stem = (folder / trim(choices.name)).lexically_normal();
+  SavedView view = states_of(source, offer);
+  const Example& example = *view.example;
+  const bool has_photos_size = offer.kind == ExportKind::photo || offer.kind == ExportKind::finds;
+  const Size size = offer.sizes.empty() ? source.view.resolution.value() : choices.size;
+
+  RenderJob job{.example = &example, .time = view.time, .keyframes = view.keyframes, .device = source.device};
+  if (const Parameter* quality = quality_parameter(example);
+      quality != nullptr && !offer.sizes.empty() && !trim(choices.quality).empty())
+    job.inputs.flags = {{quality->name, std::string(trim(choices.quality))}};
+  job.params = example.assign(example.navigator->resized({view.params, view.resolution.value_or(size)}, size),
+                              job.inputs.flags);
+  if (!has_photos_size) job.resolution = size;
+  if (offer.is_film()) {
+    job.fps = typed_number(choices.fps, "the frame rate", kFrameRates).value_or(view.fps.value_or(job.fps));
+    job.seconds = typed_number(choices.seconds, "the duration", kFilmSeconds);
+    job.loops = offer.kind == ExportKind::loop;
+    if (!job.seconds && job.keyframes.empty()) job.seconds = kPlainFilmSeconds;
+  }
+  if (offer.is_print()) job.outputs.dpi = typed_number(choices.dpi, "DPI", kPrintDensities);
+  if (offer.kind == ExportKind::timings) job.device.kernel = "all";
+  job.outputs.bit_depth = format.bit_depth;
+  name_outputs(job, offer.kind, stem, format.ending);
+
+  ExportPlan plan{.output = stem.string() + std::string(format.ending)};
+  if (offer.kind == ExportKind::preset) plan.contents = to_preset(view);
+  if (offer.kind == ExportKind::data)
+    plan.contents = example.capability<FileOutput>()->view_text(job.scene(), plan.output);
+  if (!plan.contents && (source.withholds || !fits_in_flags(job))) {
+    if (offer.is_film()) view.fps = job.fps;
+    if (has_photos_size) view.resolution.reset();
+    view.loops = job.loops;
+    plan.preset = to_preset(view);
+    job.inputs.file = stem.string() + fs::path(plan.output).extension().string() + ".toml";
+    job.inputs.trusts_source = source.trusts_source;
+  }
+  plan.arguments = arguments_for(job);
+  plan_job(job);
+  if (offer.is_film()) plan.seconds = Sequence(job).count() / job.fps;
+  plan.job = std::move(job);
+  return plan;
+}
+
+std::vector<fs::path> ExportPlan::in_the_way() const {
+  std::vector<fs::path> files;
+  const auto note = [&](const fs::path& path) {
+    if (std::error_code error; fs::exists(fs::symlink_status(path, error))) files.push_back(path);
+  };
+  if (seconds > 0 && !job.writes_video()) {
+    std::error_code error;
+    for (const fs::directory_entry& entry : fs::directory_iterator(output.parent_path(), error)) {
+      if (names_file(job.outputs.picture, static_cast<int>(std::lround(seconds * job.fps)), entry.path()))
+        note(entry.path());
+    }
+  } else {
+    note(output);
+  }
+  if (!preset.empty() && read_start(job.inputs.file, preset.size() + 1) != preset) note(job.inputs.file);
+  return files;
+}
+
+void ExportPlan::write_preset() const {
+  if (!preset.empty()) write_file(job.inputs.file, preset);
+}
+
+UnfinishedExport ExportPlan::order() const {
+  std::error_code error;
+  const fs::path here = fs::current_path(error);
+  return {arguments, error ? output.parent_path() : here, output, seconds > 0};
+}
+
+}  // namespace hatviz

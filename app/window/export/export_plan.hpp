@@ -1,0 +1,52 @@
+// From the Export dialog's choices to a job, and to the command that makes that job.
+#pragma once
+
+#include "app/documents/journal.hpp"
+#include "app/jobs/render_job.hpp"
+#include "app/window/export/export_offers.hpp"
+
+namespace hatviz {
+
+/// Numbers are as they were typed; an empty one leaves the default.
+struct ExportChoices {
+  size_t format = 0;
+  Size size{};
+  std::string quality{};
+  std::string dpi{};
+  std::string seconds{};
+  std::string fps{};
+  std::string name{};  ///< without its ending
+
+  bool operator==(const ExportChoices&) const = default;
+};
+
+/// What the window shows.
+struct ExportSource {
+  SavedView view;
+  std::optional<SavedView> film{};  ///< the timeline's
+  DeviceChoice device{};
+  bool trusts_source = false;  ///< the user's kernel is running on a device that does not confine it
+  bool withholds = false;      ///< some file's text may go into no output
+};
+
+struct ExportPlan {
+  RenderJob job;
+  fs::path output;
+  std::vector<std::string> arguments{};
+  double seconds = 0;  ///< of a film
+  /// What flags cannot hold, such as keyframes, goes in a preset beside the output: the job's input file.
+  std::string preset{};
+  std::optional<std::string> contents{};  ///< of an output that needs no run
+
+  /// The files that would be replaced.
+  std::vector<fs::path> in_the_way() const;
+  /// Throws InputError.
+  void write_preset() const;
+  UnfinishedExport order() const;
+};
+
+/// It writes nothing. Throws InputError for choices that the command line would refuse.
+ExportPlan plan_export(const ExportSource& source, const ExportOffer& offer, const ExportChoices& choices,
+                       const fs::path& folder);
+
+}  // namespace hatviz
