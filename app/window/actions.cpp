@@ -39,7 +39,7 @@ std::span<const ActionInfo> actions() {
       {Action::timeline, "timeline", "Show or hide the timeline", "T", {{'T'}}, false, true},
       {Action::play_film, "play film", "Play or stop the film", "L", {{'L'}}, false, true},
       {Action::editor, "editor", "Show or hide the code", "Ctrl+E", {{'E', true}, {'E'}}, false, true},
-      {Action::save_code, "save code", "Save the code, if it is shown", "Ctrl+S", {{'S', true}}, false, true},
+      {Action::save_code, "save code", "Save the code", "Ctrl+S", {{'S', true}}, false, true},
       {Action::copy_command, "copy", "Copy as command", "Ctrl+C", {{'C', true}}},
       {Action::panels, "panels", "Hide or show the panels", "H", {{'H'}}},
       {Action::full_screen, "full screen", "Full screen", "F", {{'F'}, {GLFW_KEY_F11}}},

@@ -82,7 +82,6 @@ struct Treatment {
   bool waits_for_news = false;     ///< nothing will move until the worker reports
   bool has_dialog = false;         ///< which has the keyboard, but for Esc and quitting
   std::vector<Wait> waits{};
-  std::string status{};         ///< in place of the progress
   std::string_view key_note{};  ///< above the list of keys
   std::vector<std::pair<std::string_view, std::string_view>>
       keys{};  ///< that are no actions, with what they do

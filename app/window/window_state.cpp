@@ -171,12 +171,11 @@ void WindowState::take_keys(const std::vector<Keystroke>& keystrokes) {
     const auto action = action_for(keystroke);
     if (!action || (is_plain(keystroke) && is_keyboard_free() && extensions.treatment().takes_plain_keys))
       continue;
-    const bool is_taken =
-        treatment().has_dialog
-            ? action == Action::dismiss || action == Action::quit
-            : !ImGui::GetIO().WantTextInput ||
-                  (keystroke.control && (action == Action::save_code || action == Action::editor ||
-                                         action == Action::palette || action == Action::quit));
+    // F3 is the editor's next match.
+    const bool passes_text = keystroke.control ? action == Action::save_code || action == Action::editor || action == Action::palette || action == Action::quit
+                                               : !is_plain(keystroke) && action != Action::dismiss && action != Action::export_work;
+    const bool is_taken = treatment().has_dialog ? action == Action::dismiss || action == Action::quit
+                                                 : !ImGui::GetIO().WantTextInput || passes_text;
     if (is_taken) perform(*action);
   }
 }

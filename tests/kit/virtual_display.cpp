@@ -4,6 +4,7 @@
 
 #include <cstring>
 
+#include "support/stopwatch.hpp"
 #include "support/text.hpp"
 
 // Last, since it defines macros such as None and Bool.
@@ -63,6 +64,22 @@ Image VirtualDisplay::pixels_of(unsigned long window) const {
   }
   XDestroyImage(shot);
   return image;
+}
+
+double VirtualDisplay::time_wheel(unsigned long window, const Tile& watched, bool upwards) const {
+  Display* display = as_display(connection_);
+  const auto look = [&] {
+    XImage* shot = XGetImage(display, window, watched.x, watched.y, watched.size.width, watched.size.height, AllPlanes, ZPixmap);
+    std::string bytes(shot->data, 4 * watched.size.area());
+    XDestroyImage(shot);
+    return bytes;
+  };
+  const std::string before = look();
+  const Stopwatch watch;
+  XEvent event{.xbutton = {.type = ButtonPress, .window = window, .button = upwards ? 4U : 5U}};
+  XSendEvent(display, window, False, ButtonPressMask, &event);
+  while (look() == before && watch.elapsed_ms() < 2000) pause_ms(1);
+  return watch.elapsed_ms();
 }
 
 void VirtualDisplay::drop_file(unsigned long window, const fs::path& path) const {

@@ -15,6 +15,8 @@ class VirtualDisplay {
   /// Runs xdotool, and returns its output.
   std::string xdotool(const Strings& arguments) const;
   Image pixels_of(unsigned long window) const;
+  /// Turns the wheel there, and returns the milliseconds until some of those pixels change.
+  double time_wheel(unsigned long window, const Tile& watched, bool upwards) const;
   /// Plays a file manager's part in the XDND protocol.
   void drop_file(unsigned long window, const fs::path& path) const;
   /// As a HiDPI desktop announces itself to programs that start afterwards.

@@ -111,7 +111,17 @@ void WindowDriver::drag(int from_x, int from_y, int to_x, int to_y) {
 void WindowDriver::resize(Size size) {
   display_.xdotool({"windowmove", id_, "0", "0", "windowsize", id_, std::to_string(size.width),
                     std::to_string(size.height)});
-  wait_for("/resolution", std::to_string(size.width) + "x" + std::to_string(size.height));
+  wait_for("/window", std::to_string(size.width) + "x" + std::to_string(size.height));
+}
+
+Tile WindowDriver::area_of(const std::string& widget) {
+  const Json area = wait_until([&](const Json& now) { return now["widgets"].contains(widget); })["widgets"][widget];
+  return {area[0], area[1], {area[2].get<int>() - area[0].get<int>(), area[3].get<int>() - area[1].get<int>()}};
+}
+
+Image WindowDriver::picture() {
+  const Tile area = area_of("picture");
+  return crop(pixels(), area.x, area.y, area.size);
 }
 
 Scene WindowDriver::scene() const {

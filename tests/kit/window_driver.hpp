@@ -37,6 +37,9 @@ class WindowDriver {
   void resize(Size size);
 
   Image pixels() const { return display_.pixels_of(std::stoul(id_)); }
+  /// Only what is framed between the panels.
+  Image picture();
+  Tile area_of(const std::string& widget);
   /// The scene that the window says it shows.
   Scene scene() const;
   const std::string& id() const { return id_; }

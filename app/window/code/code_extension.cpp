@@ -50,12 +50,17 @@ class CodeExtension final : public Extension {
 
   void describe(Treatment& treatment) const override {
     treatment.lists_places = false;  // they are in the gallery
-    treatment.actions.insert({{Action::editor, ""}, {Action::save_code, ""}});
+    treatment.actions[Action::editor] = "";
+    if (pane_.is_shown) {
+      treatment.actions[Action::save_code] = "";
+      treatment.keys = {{"Ctrl+F", "Find in the code"}, {"Ctrl+H", "Find and replace"}, {"Ctrl+G", "Go to a line"},
+                        {"Ctrl+/", "Comment out, or back in"}, {"Tab", "Indent; with Shift, outdent"}, {"Ctrl  +  -", "Larger and smaller code"}};
+    }
     treatment.has_side_pane = pane_.is_shown;
     if (state() == nullptr) return;
     treatment.waits_for_news = !state()->has_picture;
-    if (state()->is_compiling || !state()->has_picture)
-      treatment.status = state()->problem && !state()->is_compiling ? "stopped" : "compiling…";
+    if (state()->is_compiling && !state()->has_picture)
+      treatment.waits.push_back({"shader", "Compiling " + title(), [this] { go_back(); }, std::nullopt, "Stop waiting, and go back"});
     if (!state()->reads_keys) return;
     treatment.takes_plain_keys = true;
     treatment.key_note =
@@ -89,7 +94,7 @@ class CodeExtension final : public Extension {
   void draw_on_picture() override {
     if (ImGui::IsItemActivated() && ImGui::IsMouseDown(ImGuiMouseButton_Left)) ++editor_.live.clicks;
     const bool reads_out = ImGui::IsItemHovered() && code().reads_out(session.params());
-    const ImVec2 pointer = ImGui::GetMousePos();
+    const ImVec2 pointer = ImGui::GetMousePos() - host.picture_area().low;
     editor_.live.hover = reads_out ? std::optional(Point{pointer.x + 0.5, pointer.y + 0.5}) : std::nullopt;
     const auto& measurement = engine.measurement();
     if (!reads_out || !measurement || measurement->readout.empty()) return;
@@ -125,6 +130,10 @@ class CodeExtension final : public Extension {
   std::string title() const {
     if (state() != nullptr && !state()->title.empty()) return state()->title;
     return session.example().navigator->name_view(session.params());
+  }
+
+  void go_back() const {
+    session.can_undo() ? session.undo() : session.open(session.example(), Params(session.example().parameters), 0);
   }
 
   void draw_author() {

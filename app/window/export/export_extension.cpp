@@ -220,7 +220,7 @@ class ExportExtension final : public Extension {
     if (button(gui, "Copy", false, gui.px(56))) attempt([this] { copy_command(); });
     gui.tooltip("The same export, from a terminal",
                 plan_->preset.empty() ? "" : "It reads a preset, which is written beside the output");
-    const WithFont font(gui.fonts().code);
+    const WithFont font(gui.fonts().small);
     paragraph(printable(command_line(plan_->arguments), 1500), theme::kDim);
   }
 

@@ -232,6 +232,70 @@ TEST_F(Films, NoFrameReplacesAnInputOrAnotherJobsFrames) {
   EXPECT_THAT(contents_of(folder / "one/b.mp4"), HasSubstr("ftyp"));
 }
 
+TEST_F(Films, ANewZoomHasItsTargetInTheCentreAfterThreeDoublings) {
+  const Sequence film(job_of({"--to", folder / "deep.toml", "--frames=201"}));
+  const Navigator& navigator = *find_example("mandel")->navigator;
+  const auto off_centre = [&](int frame) {
+    const Placement end = navigator.place(film.at(200), film.at(frame)).value();
+    return std::hypot(640 * end.scale + end.shift.x - 640, 360 * end.scale + end.shift.y - 360);
+  };
+  EXPECT_NEAR(off_centre(0), 38.7, 0.1);
+  for (int frame = 1; frame < 13; ++frame) EXPECT_LT(off_centre(frame), off_centre(frame - 1)) << frame;
+  for (const int frame : {13, 50, 199}) EXPECT_LT(off_centre(frame), 1e-6) << frame;
+}
+
+TEST_F(Films, EasingSlowsTheEndThatItNames) {
+  const auto relief = [&](const std::string& ease, int frame) {
+    const std::string keyframe = "[[keyframes]]\nease='" + ease + "'\n[keyframes.params]\nrelief=1\n";
+    return sequence_of("example='mandel'\n[params]\nrelief=0\n" + keyframe, {"--frames=5"}).at(frame).params.number("relief");
+  };
+  EXPECT_EQ(relief("none", 1), 0.25);
+  EXPECT_EQ(relief("in", 1), 7.0 / 64);
+  EXPECT_EQ(relief("OUT", 3), 57.0 / 64);
+  EXPECT_EQ(relief("in-out", 1), 5.0 / 32);
+  EXPECT_EQ(relief("in-out", 4), 1);
+  EXPECT_THAT([&] { relief("inout", 1); }, fails_with<InputError>("keyframe 1", "in-out"));
+}
+
+TEST_F(Films, SecondsSetTheLength) {
+  EXPECT_EQ(Sequence(job_of({"nbody", "--seconds=2.5", "--fps=24"})).count(), 60);
+  EXPECT_EQ(Sequence(job_of({"--to", folder / "deep.toml", "--seconds=2"})).count(), 60);
+  expect_refusal("nbody --seconds 2 --frames 3", "give one");
+  expect_refusal("nbody --seconds 1e6 --fps 1000", "the limit is");
+  expect_refusal("matmul --loop", "has one picture");
+  expect_refusal("nbody --window --loop", "without a window");
+}
+
+TEST_F(Films, ALoopOfKeyframesGoesBackAndLeavesOutTheFrameThatWouldRepeat) {
+  const Sequence film = sequence_of(
+      "example='mandel'\nloop=true\nfps=2\n[params]\nrelief=0\n[[keyframes]]\nseconds=5\n[keyframes.params]\nrelief=1\n");
+  EXPECT_EQ(film.count(), 20);
+  EXPECT_EQ(film.at(10).params.number("relief"), 1);
+  EXPECT_NEAR(film.at(19).params.number("relief"), 0.028, 1e-9);
+  EXPECT_FALSE(film.fade_at(19));
+}
+
+TEST_F(Films, ALoopInTimeHasNoJumpAndItsShardsEqualOneRun) {
+  const std::string run = "nbody --backend cpu --size 60 --steps 0 --resolution 48x32 --seconds 2 --fps 8 --output ";
+  succeed(run + "plain-%d.png");
+  succeed(run + "one/%d.png --loop");
+  for (int shard = 0; shard < 8; ++shard) succeed(run + "many/%d.png --loop --shard " + std::to_string(shard) + "/8");
+  expect_same_folders("one", "many", 16);
+  EXPECT_EQ(share_unlike(picture("one/0.png"), picture("plain-4.png")), 0);
+  EXPECT_GT(share_unlike(picture("plain-15.png"), picture("plain-3.png"), 28), 0.01);
+  EXPECT_EQ(share_unlike(picture("one/15.png"), picture("plain-3.png"), 28), 0);  // the frame before the first
+}
+
+TEST_F(Films, DpiIsWrittenWhereAFormatHasRoom) {
+  using namespace std::string_literals;
+  for (const char* name : {"a.png", "a.jpg", "a.bmp"}) succeed("--headless --size 8 --dpi 300 --output "s + name);
+  EXPECT_THAT(contents_of(folder / "a.png"), HasSubstr("pHYs\0\0\x2E\x23\0\0\x2E\x23\1"s));
+  EXPECT_EQ(contents_of(folder / "a.jpg").substr(13, 5), "\1\1\x2C\1\x2C");
+  EXPECT_EQ(contents_of(folder / "a.bmp").substr(38, 8), "\x23\x2E\0\0\x23\x2E\0\0"s);
+  succeed("--headless a.png --output a.png");  // it still counts as hatviz's own
+  for (const char* name : {"a.ppm", "a.mp4"}) expect_refusal("--headless --dpi 300 --output "s + name, "room for --dpi");
+}
+
 TEST_F(Films, AStoredStateSuitsItsNewRun) {
   write_file(folder / "one/s.glsl", "void mainImage(out vec4 c, vec2 p) { c = iMouse; }");
   write_file(

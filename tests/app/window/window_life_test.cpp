@@ -53,9 +53,9 @@ TEST_F(WindowLife, MinimisedItRestsAndFullScreenComesAndGoes) {
   window.wait_until([&](const Json& now) { return now["pictures"] > minimised["pictures"].get<int>() + 2; });
 
   window.press("F11");
-  window.wait_for("/resolution", "1400x900");
+  window.wait_for("/window", "1400x900");
   window.press("Escape");
-  window.wait_for("/resolution", "640x480");
+  window.wait_for("/window", "640x480");
 }
 
 TEST_F(WindowLife, AnimationKeepsToTheCapAndPauses) {
