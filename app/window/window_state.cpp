@@ -172,8 +172,10 @@ void WindowState::take_keys(const std::vector<Keystroke>& keystrokes) {
     if (!action || (is_plain(keystroke) && is_keyboard_free() && extensions.treatment().takes_plain_keys))
       continue;
     // F3 is the editor's next match.
-    const bool passes_text = keystroke.control ? action == Action::save_code || action == Action::editor || action == Action::palette || action == Action::quit
-                                               : !is_plain(keystroke) && action != Action::dismiss && action != Action::export_work;
+    const bool passes_text = keystroke.control ? action == Action::save_code || action == Action::editor ||
+                                                     action == Action::palette || action == Action::quit
+                                               : !is_plain(keystroke) && action != Action::dismiss &&
+                                                     action != Action::export_work;
     const bool is_taken = treatment().has_dialog ? action == Action::dismiss || action == Action::quit
                                                  : !ImGui::GetIO().WantTextInput || passes_text;
     if (is_taken) perform(*action);

@@ -69,7 +69,8 @@ Image VirtualDisplay::pixels_of(unsigned long window) const {
 double VirtualDisplay::time_wheel(unsigned long window, const Tile& watched, bool upwards) const {
   Display* display = as_display(connection_);
   const auto look = [&] {
-    XImage* shot = XGetImage(display, window, watched.x, watched.y, watched.size.width, watched.size.height, AllPlanes, ZPixmap);
+    XImage* shot = XGetImage(display, window, watched.x, watched.y, watched.size.width, watched.size.height,
+                             AllPlanes, ZPixmap);
     std::string bytes(shot->data, 4 * watched.size.area());
     XDestroyImage(shot);
     return bytes;

@@ -115,8 +115,10 @@ void WindowDriver::resize(Size size) {
 }
 
 Tile WindowDriver::area_of(const std::string& widget) {
-  const Json area = wait_until([&](const Json& now) { return now["widgets"].contains(widget); })["widgets"][widget];
-  return {area[0], area[1], {area[2].get<int>() - area[0].get<int>(), area[3].get<int>() - area[1].get<int>()}};
+  const Json area =
+      wait_until([&](const Json& now) { return now["widgets"].contains(widget); })["widgets"][widget];
+  return {
+      area[0], area[1], {area[2].get<int>() - area[0].get<int>(), area[3].get<int>() - area[1].get<int>()}};
 }
 
 Image WindowDriver::picture() {

@@ -53,14 +53,19 @@ class CodeExtension final : public Extension {
     treatment.actions[Action::editor] = "";
     if (pane_.is_shown) {
       treatment.actions[Action::save_code] = "";
-      treatment.keys = {{"Ctrl+F", "Find in the code"}, {"Ctrl+H", "Find and replace"}, {"Ctrl+G", "Go to a line"},
-                        {"Ctrl+/", "Comment out, or back in"}, {"Tab", "Indent; with Shift, outdent"}, {"Ctrl  +  -", "Larger and smaller code"}};
+      treatment.keys = {{"Ctrl+F", "Find in the code"},
+                        {"Ctrl+H", "Find and replace"},
+                        {"Ctrl+G", "Go to a line"},
+                        {"Ctrl+/", "Comment out, or back in"},
+                        {"Tab", "Indent; with Shift, outdent"},
+                        {"Ctrl  +  -", "Larger and smaller code"}};
     }
     treatment.has_side_pane = pane_.is_shown;
     if (state() == nullptr) return;
     treatment.waits_for_news = !state()->has_picture;
     if (state()->is_compiling && !state()->has_picture)
-      treatment.waits.push_back({"shader", "Compiling " + title(), [this] { go_back(); }, std::nullopt, "Stop waiting, and go back"});
+      treatment.waits.push_back({"shader", "Compiling " + title(), [this] { go_back(); }, std::nullopt,
+                                 "Stop waiting, and go back"});
     if (!state()->reads_keys) return;
     treatment.takes_plain_keys = true;
     treatment.key_note =
@@ -133,7 +138,8 @@ class CodeExtension final : public Extension {
   }
 
   void go_back() const {
-    session.can_undo() ? session.undo() : session.open(session.example(), Params(session.example().parameters), 0);
+    session.can_undo() ? session.undo()
+                       : session.open(session.example(), Params(session.example().parameters), 0);
   }
 
   void draw_author() {

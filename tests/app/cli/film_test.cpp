@@ -247,7 +247,9 @@ TEST_F(Films, ANewZoomHasItsTargetInTheCentreAfterThreeDoublings) {
 TEST_F(Films, EasingSlowsTheEndThatItNames) {
   const auto relief = [&](const std::string& ease, int frame) {
     const std::string keyframe = "[[keyframes]]\nease='" + ease + "'\n[keyframes.params]\nrelief=1\n";
-    return sequence_of("example='mandel'\n[params]\nrelief=0\n" + keyframe, {"--frames=5"}).at(frame).params.number("relief");
+    return sequence_of("example='mandel'\n[params]\nrelief=0\n" + keyframe, {"--frames=5"})
+        .at(frame)
+        .params.number("relief");
   };
   EXPECT_EQ(relief("none", 1), 0.25);
   EXPECT_EQ(relief("in", 1), 7.0 / 64);
@@ -268,7 +270,8 @@ TEST_F(Films, SecondsSetTheLength) {
 
 TEST_F(Films, ALoopOfKeyframesGoesBackAndLeavesOutTheFrameThatWouldRepeat) {
   const Sequence film = sequence_of(
-      "example='mandel'\nloop=true\nfps=2\n[params]\nrelief=0\n[[keyframes]]\nseconds=5\n[keyframes.params]\nrelief=1\n");
+      "example='mandel'\nloop=true\nfps=2\n[params]\nrelief=0\n[[keyframes]]\nseconds=5\n[keyframes.params]"
+      "\nrelief=1\n");
   EXPECT_EQ(film.count(), 20);
   EXPECT_EQ(film.at(10).params.number("relief"), 1);
   EXPECT_NEAR(film.at(19).params.number("relief"), 0.028, 1e-9);
@@ -276,24 +279,29 @@ TEST_F(Films, ALoopOfKeyframesGoesBackAndLeavesOutTheFrameThatWouldRepeat) {
 }
 
 TEST_F(Films, ALoopInTimeHasNoJumpAndItsShardsEqualOneRun) {
-  const std::string run = "nbody --backend cpu --size 60 --steps 0 --resolution 48x32 --seconds 2 --fps 8 --output ";
+  const std::string run =
+      "nbody --backend cpu --size 60 --steps 0 --resolution 48x32 --seconds 2 --fps 8 --output ";
   succeed(run + "plain-%d.png");
   succeed(run + "one/%d.png --loop");
-  for (int shard = 0; shard < 8; ++shard) succeed(run + "many/%d.png --loop --shard " + std::to_string(shard) + "/8");
+  for (int shard = 0; shard < 8; ++shard)
+    succeed(run + "many/%d.png --loop --shard " + std::to_string(shard) + "/8");
   expect_same_folders("one", "many", 16);
   EXPECT_EQ(share_unlike(picture("one/0.png"), picture("plain-4.png")), 0);
   EXPECT_GT(share_unlike(picture("plain-15.png"), picture("plain-3.png"), 28), 0.01);
-  EXPECT_EQ(share_unlike(picture("one/15.png"), picture("plain-3.png"), 28), 0);  // the frame before the first
+  EXPECT_EQ(share_unlike(picture("one/15.png"), picture("plain-3.png"), 28),
+            0);  // the frame before the first
 }
 
 TEST_F(Films, DpiIsWrittenWhereAFormatHasRoom) {
   using namespace std::string_literals;
-  for (const char* name : {"a.png", "a.jpg", "a.bmp"}) succeed("--headless --size 8 --dpi 300 --output "s + name);
+  for (const char* name : {"a.png", "a.jpg", "a.bmp"})
+    succeed("--headless --size 8 --dpi 300 --output "s + name);
   EXPECT_THAT(contents_of(folder / "a.png"), HasSubstr("pHYs\0\0\x2E\x23\0\0\x2E\x23\1"s));
   EXPECT_EQ(contents_of(folder / "a.jpg").substr(13, 5), "\1\1\x2C\1\x2C");
   EXPECT_EQ(contents_of(folder / "a.bmp").substr(38, 8), "\x23\x2E\0\0\x23\x2E\0\0"s);
   succeed("--headless a.png --output a.png");  // it still counts as hatviz's own
-  for (const char* name : {"a.ppm", "a.mp4"}) expect_refusal("--headless --dpi 300 --output "s + name, "room for --dpi");
+  for (const char* name : {"a.ppm", "a.mp4"})
+    expect_refusal("--headless --dpi 300 --output "s + name, "room for --dpi");
 }
 
 TEST_F(Films, AStoredStateSuitsItsNewRun) {

@@ -23,7 +23,8 @@ TEST(Arrangement, ThePartsTileTheWindowAndLeaveAPicture) {
                               .frame = {upto(1) * upto(9000), upto(9000)}};
     const Arrangement parts = arrange(wishes);
     std::vector areas{parts.stage};
-    for (const auto& part : {parts.top, parts.status, parts.left, parts.right, parts.pane, parts.sheet, parts.bottom}) {
+    for (const auto& part :
+         {parts.top, parts.status, parts.left, parts.right, parts.pane, parts.sheet, parts.bottom}) {
       if (part) areas.push_back(*part);
     }
     double covered = 0;
@@ -31,14 +32,16 @@ TEST(Arrangement, ThePartsTileTheWindowAndLeaveAPicture) {
       covered += 1.0 * a.width() * a.height();
       for (const Gui::Area& b : areas) {
         ASSERT_TRUE(&a == &b || std::min(a.high.x, b.high.x) <= std::max(a.low.x, b.low.x) ||
-                    std::min(a.high.y, b.high.y) <= std::max(a.low.y, b.low.y)) << trial;
+                    std::min(a.high.y, b.high.y) <= std::max(a.low.y, b.low.y))
+            << trial;
       }
     }
     ASSERT_EQ(covered, wishes.window.area()) << trial;
     const Gui::Area& picture = parts.picture;
     ASSERT_GE(std::min(picture.width(), picture.height()), 1) << trial;
     ASSERT_TRUE(picture.low.x >= parts.stage.low.x && picture.high.x <= parts.stage.high.x &&
-                picture.low.y >= parts.stage.low.y && picture.high.y <= parts.stage.high.y) << trial;
+                picture.low.y >= parts.stage.low.y && picture.high.y <= parts.stage.high.y)
+        << trial;
   }
 }
 
@@ -53,10 +56,13 @@ TEST(Arrangement, TheEditorLeavesTheParametersInReachAtEverySize) {
 
 TEST(PlaceOfWork, SaysWhereAndWhyNotOnTheGpu) {
   using panels::describe_place_of_work;
-  EXPECT_EQ(describe_place_of_work({.is_host = true}, {"cuda: no NVIDIA driver is installed (libcuda.so.1)", "opencl: none"}),
+  EXPECT_EQ(describe_place_of_work({.is_host = true},
+                                   {"cuda: no NVIDIA driver is installed (libcuda.so.1)", "opencl: none"}),
             "Running on the processor, not a GPU, because no NVIDIA driver is installed");
-  EXPECT_EQ(describe_place_of_work({.api = "OpenCL"}, {}), "Running on the processor through OpenCL, as you chose");
-  EXPECT_EQ(describe_place_of_work({.name = "RTX 4090", .api = "CUDA", .is_gpu = true}, {}), "Running on the GPU, RTX 4090, through CUDA");
+  EXPECT_EQ(describe_place_of_work({.api = "OpenCL"}, {}),
+            "Running on the processor through OpenCL, as you chose");
+  EXPECT_EQ(describe_place_of_work({.name = "RTX 4090", .api = "CUDA", .is_gpu = true}, {}),
+            "Running on the GPU, RTX 4090, through CUDA");
   EXPECT_THAT(describe_place_of_work({.is_gpu = true, .emulated = true}, {}), HasSubstr("emulates"));
 }
 

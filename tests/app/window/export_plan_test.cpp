@@ -38,8 +38,10 @@ TEST_F(ExportPlans, EveryOfferOfEveryExampleGivesTheCommandOfItsOwnJob) {
     const ExportSource source = source_of(*example, zooms ? Assignments{{"zoom", "3"}} : Assignments());
     for (const ExportOffer& offer : export_offers(*example)) {
       for (size_t format = 0; format < offer.formats.size(); ++format) {
-        SCOPED_TRACE(std::string(example->name) + " " + std::string(offer.title) + " " + std::to_string(format));
-        const ExportPlan planned = plan(source, offer.kind, {format, {}, "3", "150", "2", "12", "it's " + std::to_string(++count)});
+        SCOPED_TRACE(std::string(example->name) + " " + std::string(offer.title) + " " +
+                     std::to_string(format));
+        const ExportPlan planned =
+            plan(source, offer.kind, {format, {}, "3", "150", "2", "12", "it's " + std::to_string(++count)});
         planned.write_preset();
         const RenderJob job = job_of(planned.arguments);
         const Sequence expected(planned.job);
@@ -60,7 +62,8 @@ TEST_F(ExportPlans, EveryOfferOfEveryExampleGivesTheCommandOfItsOwnJob) {
 }
 
 TEST_F(ExportPlans, ALocationIsWrittenAtOnceAsItsCommandWould) {
-  const ExportPlan planned = plan(source_of(mandel_info(), {{"zoom", "50"}}), ExportKind::data, {.name = "place"});
+  const ExportPlan planned =
+      plan(source_of(mandel_info(), {{"zoom", "50"}}), ExportKind::data, {.name = "place"});
   run(planned);
   EXPECT_EQ(contents_of(folder / "place.kfr"), planned.contents.value());
   EXPECT_THAT(names_in(folder.path()), ElementsAre("place.kfr"));
@@ -70,7 +73,9 @@ TEST_F(ExportPlans, APhotoIsTheOneOnShowWholeAndAtItsOwnSize) {
   make_folder(folder / "photos");
   write_picture(folder / "photos/a.png", Image({30, 20}), {{30, 20}});
   write_picture(folder / "photos/b.png", render(mandel_scene({50, 70})), {{50, 70}});
-  const ExportSource source = source_of(*find_example("detect"), {{"file", folder / "photos"}, {"index", "3"}, {"zoom", "4"}, {"blur", "true"}});
+  const ExportSource source =
+      source_of(*find_example("detect"),
+                {{"file", folder / "photos"}, {"index", "3"}, {"zoom", "4"}, {"blur", "true"}});
   run(plan(source, ExportKind::photo, {.name = "50%d"}));
   EXPECT_EQ(share_unlike(picture("50%d.png"), picture("photos/b.png")), 0);
   run(plan(source, ExportKind::finds, {.name = "boxes"}));
@@ -79,15 +84,18 @@ TEST_F(ExportPlans, APhotoIsTheOneOnShowWholeAndAtItsOwnSize) {
 }
 
 TEST_F(ExportPlans, AFilmOfAStillViewZoomsIntoItWithItsLook) {
-  const ExportSource source = source_of(mandel_info(), {{"zoom", "900"}, {"re", "0.3"}, {"palette", "ember"}});
+  const ExportSource source =
+      source_of(mandel_info(), {{"zoom", "900"}, {"re", "0.3"}, {"palette", "ember"}});
   const Sequence film(plan(source, ExportKind::film, {.name = "f"}).job);
   EXPECT_EQ(film.at(0).params, mandel_scene({}, {{"palette", "ember"}}).params);
   EXPECT_EQ(film.at(film.count() - 1).params, source.view.params);
-  EXPECT_THAT([&] { plan(source_of(mandel_info()), ExportKind::film, {.name = "f"}); }, fails_with<InputError>("nothing moves"));
+  EXPECT_THAT([&] { plan(source_of(mandel_info()), ExportKind::film, {.name = "f"}); },
+              fails_with<InputError>("nothing moves"));
 }
 
 TEST_F(ExportPlans, FindsAllThatItWouldReplace) {
-  const ExportPlan frames = plan(source_of(mandel_info(), {{"zoom", "9"}}), ExportKind::film, {.format = 5, .seconds = "1", .name = "f"});
+  const ExportPlan frames = plan(source_of(mandel_info(), {{"zoom", "9"}}), ExportKind::film,
+                                 {.format = 5, .seconds = "1", .name = "f"});
   frames.write_preset();
   write_file(folder / "f-0030.png", "past the end");
   EXPECT_THAT(frames.in_the_way(), IsEmpty());
@@ -98,10 +106,14 @@ TEST_F(ExportPlans, FindsAllThatItWouldReplace) {
 
 TEST_F(ExportPlans, BadChoicesAreNamed) {
   const ExportSource source = source_of(mandel_info(), {{"zoom", "9"}});
-  const auto refusal = [&](ExportKind kind, const ExportChoices& choices) { return [&, kind, choices] { plan(source, kind, choices); }; };
+  const auto refusal = [&](ExportKind kind, const ExportChoices& choices) {
+    return [&, kind, choices] { plan(source, kind, choices); };
+  };
   EXPECT_THAT(refusal(ExportKind::picture, {.name = " "}), fails_with<InputError>("needs a name"));
-  EXPECT_THAT(refusal(ExportKind::picture, {.dpi = "nan", .name = "a"}), fails_with<InputError>("DPI", "'nan'"));
-  EXPECT_THAT(refusal(ExportKind::picture, {.quality = "17", .name = "a"}), fails_with<InputError>("1 to 16"));
+  EXPECT_THAT(refusal(ExportKind::picture, {.dpi = "nan", .name = "a"}),
+              fails_with<InputError>("DPI", "'nan'"));
+  EXPECT_THAT(refusal(ExportKind::picture, {.quality = "17", .name = "a"}),
+              fails_with<InputError>("1 to 16"));
   EXPECT_THAT(refusal(ExportKind::film, {.fps = "0", .name = "a"}), fails_with<InputError>("frame rate"));
   EXPECT_THAT(refusal(ExportKind::film, {.size = {9000, 10}, .name = "a"}), fails_with<InputError>("8192"));
 }

@@ -34,7 +34,8 @@ class WindowExport : public WindowTest {
     return command;
   }
 
-  const Strings slow{"--backend=cpu", "--resolution=800x600", "--zoom=40", "--re=-0.75", "--im=0.1", "--kernel=plain", "--samples=1", "--max-iter=300"};
+  const Strings slow{"--backend=cpu", "--resolution=800x600", "--zoom=40",   "--re=-0.75",
+                     "--im=0.1",      "--kernel=plain",       "--samples=1", "--max-iter=300"};
 };
 
 TEST_F(WindowExport, APrintHasTheBytesOfItsCommandAndTheFrameShowsIt) {
@@ -46,7 +47,8 @@ TEST_F(WindowExport, APrintHasTheBytesOfItsCommandAndTheFrameShowsIt) {
   window.enter("export dpi", "300");
   EXPECT_EQ(window.wait_until_still()["resolution"], "624x468");
   const std::string command = export_as(window, "print");
-  EXPECT_THAT(command, AllOf(HasSubstr("--resolution=4000x3000"), HasSubstr("--dpi=300"), HasSubstr("--samples=1")));
+  EXPECT_THAT(command,
+              AllOf(HasSubstr("--resolution=4000x3000"), HasSubstr("--dpi=300"), HasSubstr("--samples=1")));
   window.wait_for_notice("Saved");
   EXPECT_EQ(decode_image(contents_of(home / "print.png")).size, (Size{4000, 3000}));
   expect_bytes_of_command("print.png", command);
@@ -73,7 +75,8 @@ TEST_F(WindowExport, AShadersUnsavedEditsAreExported) {
   WindowDriver window = start({"s.glsl", "--backend=gl", "--resolution=1200x600"});
   window.press("e");
   window.click("code");
-  window.input({"key", "ctrl+a", "type", "--delay", "1", "void mainImage(out vec4 c, vec2 p) { c = vec4(0, 0, 1, 1); }"});
+  window.input({"key", "ctrl+a", "type", "--delay", "1",
+                "void mainImage(out vec4 c, vec2 p) { c = vec4(0, 0, 1, 1); }"});
   ASSERT_TRUE(eventually([&] { return crop(window.picture(), 50, 200, {1, 1}).pixels[0] == 0xFFFF0000; }));
   window.click("export");
   window.choose("export size", "HD");

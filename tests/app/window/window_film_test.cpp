@@ -19,11 +19,13 @@ TEST_F(WindowFilm, KeyframesAreSavedAsAPresetAndOpenAgain) {
   window.click("keyframe 1");
   window.wait_for("/params/zoom", "1.55");
   EXPECT_EQ(window.quit(), 0);
-  EXPECT_THAT(load_view(home / "mandel-film.toml").keyframes, ElementsAre(Keyframe{closer.params, 0, 1.5, Ease::in_out, true}));
+  EXPECT_THAT(load_view(home / "mandel-film.toml").keyframes,
+              ElementsAre(Keyframe{closer.params, 0, 1.5, Ease::in_out, true}));
 
   WindowDriver again = start({"mandel-film.toml", "--backend=cpu", "--resolution=800x600"});
   again.press("x");
-  again.wait_until([](const Json& now) { return now["export_command"].dump().find(".mp4") != std::string::npos; });
+  again.wait_until(
+      [](const Json& now) { return now["export_command"].dump().find(".mp4") != std::string::npos; });
   again.press("k");
   again.wait_for_notice("mandel-film-2.toml");
   EXPECT_EQ(load_view(home / "mandel-film.toml").keyframes.size(), 1U);
@@ -33,9 +35,10 @@ TEST_F(WindowFilm, KeyframesAreSavedAsAPresetAndOpenAgain) {
 class WindowTimeline : public WindowTest {
  protected:
   WindowDriver open_film() {
-    write_file(home / "f.toml",
-               "example='mandel'\n[params]\nmax_iter=30\nsamples=1\nrelief=0\n"
-               "[[keyframes]]\nseconds=1\nparams={relief=1}\n[[keyframes]]\nseconds=1\nparams={relief=0.5}\n");
+    write_file(
+        home / "f.toml",
+        "example='mandel'\n[params]\nmax_iter=30\nsamples=1\nrelief=0\n"
+        "[[keyframes]]\nseconds=1\nparams={relief=1}\n[[keyframes]]\nseconds=1\nparams={relief=0.5}\n");
     return start({"f.toml", "--backend=cpu", "--resolution=800x600"});
   }
   std::vector<double> saved_reliefs() const {
@@ -55,7 +58,8 @@ class WindowTimeline : public WindowTest {
 TEST_F(WindowTimeline, ScrubsPlaysAndLoops) {
   WindowDriver window = open_film();
   const Point half = place_of(window, 0.5);
-  window.drag(static_cast<int>(half.x) - 40, static_cast<int>(half.y), static_cast<int>(half.x), static_cast<int>(half.y));
+  window.drag(static_cast<int>(half.x) - 40, static_cast<int>(half.y), static_cast<int>(half.x),
+              static_cast<int>(half.y));
   EXPECT_EQ(window.state()["params"]["relief"], 0.5);
   window.press("l");
   window.wait_for("/playhead", 2);

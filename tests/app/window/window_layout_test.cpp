@@ -62,7 +62,8 @@ TEST_F(WindowLayout, HelpListsOnlyTheKeysOfWhatIsOnScreen) {
     const Json widgets = window.state()["widgets"];
     window.press("Escape");
     std::string listed;
-    for (const std::string key : {"M", "P", ".", "Page Up", "K", "Ctrl+E"}) listed += widgets.contains("key: " + key) ? key + " " : "";
+    for (const std::string key : {"M", "P", ".", "Page Up", "K", "Ctrl+E"})
+      listed += widgets.contains("key: " + key) ? key + " " : "";
     return listed;
   };
   EXPECT_EQ(keys("mandel"), "M P K ");
@@ -74,7 +75,8 @@ TEST_F(WindowLayout, HelpListsOnlyTheKeysOfWhatIsOnScreen) {
 TEST_F(WindowLayout, ALongWaitIsNamedMarksTheFiguresAsStaleAndStops) {
   WindowDriver window = start({"--backend=cpu", "--resolution=1300x700", "--samples=1"});
   EXPECT_TRUE(window.wait_for("/measured", true)["widgets"].contains("fresh figures"));
-  write_file(home / "deep.toml", "example='mandel'\n[params]\nre='-1.9'\nzoom='1e9000'\nmax_iter=100000000\n");
+  write_file(home / "deep.toml",
+             "example='mandel'\n[params]\nre='-1.9'\nzoom='1e9000'\nmax_iter=100000000\n");
   display->drop_file(std::stoul(window.id()), home / "deep.toml");
   const Json waiting = window.wait_until([](const Json& now) { return waits_for(now, "reference orbit"); });
   EXPECT_TRUE(waiting["widgets"].contains("stale figures"));
@@ -108,7 +110,8 @@ TEST_F(WindowLayout, ADriverThatIsCompilingCanBeLeftBehind) {
 }
 
 TEST_F(WindowLayout, TheZoomSliderGoesDeeperEachTime) {
-  WindowDriver window = start({"--backend=cpu", "--resolution=800x600", "--re=3", "--samples=1", "--zoom=1e300"});
+  WindowDriver window =
+      start({"--backend=cpu", "--resolution=800x600", "--re=3", "--samples=1", "--zoom=1e300"});
   window.click("zoom slider", 0.99);
   EXPECT_EQ(window.state()["params"]["zoom"], "1e390");
   window.click("zoom slider", 0.01);
@@ -116,13 +119,15 @@ TEST_F(WindowLayout, TheZoomSliderGoesDeeperEachTime) {
 }
 
 TEST_F(WindowLayout, TheAutopilotWaitsForASharpPicture) {
-  WindowDriver window = start({"--backend=cpu", "--kernel=plain", "--resolution=500x400", "--re=-0.7453", "--im=0.1127", "--zoom=400", "--samples=1"});
+  WindowDriver window = start({"--backend=cpu", "--kernel=plain", "--resolution=500x400", "--re=-0.7453",
+                               "--im=0.1127", "--zoom=400", "--samples=1"});
   window.wait_until_still();
   window.press("a");
   Json zoom = window.state()["params"]["zoom"];
   double worst = 0;
   window.wait_until([&](const Json& now) {
-    if (std::exchange(zoom, now["params"]["zoom"]) != zoom && now["coarseness"] < 1e6) worst = std::max(worst, now["coarseness"].get<double>());
+    if (std::exchange(zoom, now["params"]["zoom"]) != zoom && now["coarseness"] < 1e6)
+      worst = std::max(worst, now["coarseness"].get<double>());
     return std::stod(zoom.get<std::string>()) > 4000;
   });
   EXPECT_GT(worst, 1);
@@ -142,7 +147,8 @@ TEST(Figures, EachOneOnShowExplainsItself) {
       runner->advance({});
       const Measurement measurement = runner->measure();
       EXPECT_THAT(measurement.unit_help, Not(IsEmpty())) << example->name;
-      for (const Figure& figure : measurement.figures) EXPECT_TRUE(figure.label.empty() || !figure.help.empty()) << figure.label;
+      for (const Figure& figure : measurement.figures)
+        EXPECT_TRUE(figure.label.empty() || !figure.help.empty()) << figure.label;
     }
   }
 }

@@ -71,17 +71,24 @@ TEST_F(LongWindow, Switches200TimesWithoutGrowing) {
 /// Keys, clicks on what is on show, drags and turns of the wheel. Nothing quits, or starts an export.
 Strings random_input(std::mt19937& random, const Json& state, const std::string& window) {
   static const Strings keys = split(
-      "Left Right Up Down plus minus j m a p ctrl+z ctrl+y r space period BackSpace Next b g ctrl+p x ctrl+o k t l Delete e h "
-      "F1 Escape Escape Escape Escape Escape Escape Tab Return 1 5 ctrl+f", ' ');
+      "Left Right Up Down plus minus j m a p ctrl+z ctrl+y r space period BackSpace Next b g ctrl+p x ctrl+o "
+      "k t l Delete e h "
+      "F1 Escape Escape Escape Escape Escape Escape Tab Return 1 5 ctrl+f",
+      ' ');
   const auto upto = [&](size_t count) { return random() % count; };
-  const auto move = [&](size_t x, size_t y) { return Strings{"mousemove", "--window", window, std::to_string(x), std::to_string(y)}; };
+  const auto move = [&](size_t x, size_t y) {
+    return Strings{"mousemove", "--window", window, std::to_string(x), std::to_string(y)};
+  };
   std::vector<Json> areas;
   for (const auto& [name, area] : state["widgets"].items()) {
-    if (name != "start export" && name != "full screen" && name != "record" && name != "Doctor" && area[0] >= 0 && area[1] >= 0)
+    if (name != "start export" && name != "full screen" && name != "record" && name != "Doctor" &&
+        area[0] >= 0 && area[1] >= 0)
       areas.push_back(area);
   }
   const Json& area = areas.at(upto(areas.size()));
-  const auto within = [&](int low) { return area[low].get<size_t>() + upto(1 + area[low + 2].get<size_t>() - area[low].get<size_t>()); };
+  const auto within = [&](int low) {
+    return area[low].get<size_t>() + upto(1 + area[low + 2].get<size_t>() - area[low].get<size_t>());
+  };
   Strings words = move(within(0), within(1));
   const auto add = [&](const Strings& more) { words.insert(words.end(), more.begin(), more.end()); };
   const size_t kind = upto(10);
@@ -104,7 +111,8 @@ TEST_F(LongWindow, TakesTenMinutesOfRandomInputWithoutGrowing) {
   WindowDriver window = start({"--backend=cpu", "--resolution=900x600"});
   std::vector<Holdings> laps;
   for (size_t inputs = 0; laps.size() < kLaps;) {
-    for (const Stopwatch lap; lap.elapsed_ms() < lap_ms; ++inputs) window.input(random_input(random, window.state(), window.id()));
+    for (const Stopwatch lap; lap.elapsed_ms() < lap_ms; ++inputs)
+      window.input(random_input(random, window.state(), window.id()));
     window.input({"key", "Escape", "Escape", "Escape", "Escape"});
     display->drop_file(std::stoul(window.id()), home / "rest.toml");
     window.wait_for("/example", "mandel");
@@ -112,10 +120,13 @@ TEST_F(LongWindow, TakesTenMinutesOfRandomInputWithoutGrowing) {
     window.wait_until_still();
     pause_ms(2000);
     laps.push_back(holdings_of(window.process()));
-    std::printf("after %zu inputs: %ld KiB, %zu descriptors, %zu threads\n", inputs, laps.back().kib, laps.back().descriptors, laps.back().threads);
+    std::printf("after %zu inputs: %ld KiB, %zu descriptors, %zu threads\n", inputs, laps.back().kib,
+                laps.back().descriptors, laps.back().threads);
   }
   // Drivers are loaded as they are met, and what is held depends on the back end that a lap ends on.
-  const auto most = [&](auto Holdings::*part) { return std::max({laps[0].*part, laps[1].*part, laps[2].*part}); };
+  const auto most = [&](auto Holdings::*part) {
+    return std::max({laps[0].*part, laps[1].*part, laps[2].*part});
+  };
   const auto least = [&](auto Holdings::*part) { return std::min(laps[3].*part, laps[4].*part); };
   EXPECT_LE(least(&Holdings::kib), most(&Holdings::kib) * 11 / 10);
   EXPECT_LE(least(&Holdings::descriptors), most(&Holdings::descriptors));
@@ -126,7 +137,8 @@ TEST_F(LongWindow, TakesTenMinutesOfRandomInputWithoutGrowing) {
 // This reports its figures. It fails only if an input is never answered.
 TEST_F(LongWindow, AnswersInput) {
   SKIP_WITHOUT("ffmpeg");
-  WindowDriver window = start({"--backend=cpu", "--resolution=1280x720", "--re=-0.7453", "--im=0.1127", "--zoom=400"});
+  WindowDriver window =
+      start({"--backend=cpu", "--resolution=1280x720", "--re=-0.7453", "--im=0.1127", "--zoom=400"});
   const auto measure = [&](const char* what, double target_ms) {
     window.point_at("picture");
     const Tile zoom = window.area_of("zoom");
@@ -136,8 +148,8 @@ TEST_F(LongWindow, AnswersInput) {
       ms[i] = display->time_wheel(std::stoul(window.id()), zoom, i % 2 == 0);
     }
     std::ranges::sort(ms);
-    std::printf("%s: median %.0f ms, nine in ten within %.0f ms, worst %.0f ms; target %.0f ms: %s\n", what, ms[49], ms[89], ms[99], target_ms,
-                ms[89] <= target_ms ? "met" : "MISSED");
+    std::printf("%s: median %.0f ms, nine in ten within %.0f ms, worst %.0f ms; target %.0f ms: %s\n", what,
+                ms[49], ms[89], ms[99], target_ms, ms[89] <= target_ms ? "met" : "MISSED");
     EXPECT_LT(ms.back(), 2000);
   };
   measure("while rendering", 50);
