@@ -31,7 +31,11 @@ Settings from_json(const Json& object) {
   read("show_panels", settings.show_panels);
   read("show_preview", settings.show_preview);
   read("example", settings.example);
-  read("layout", settings.layout);
+  const Json layout = object.value("layout", Json::object());
+  for (auto member = layout.begin(); member != layout.end(); ++member) {
+    if (const auto number = parse_real(scalar_text(*member, member.key())))
+      settings.layout[member.key()] = *number;
+  }
   const Json* all_params = find_member(object, "params");
   for (const Example* example : examples()) {
     const Json* params = all_params != nullptr ? find_member(*all_params, example->name) : nullptr;

@@ -229,10 +229,25 @@ class FrameRun {
   std::future<void> writing_;  // last, so that it is waited for first
 };
 
+/// Earlier releases did not centre the zoom of --to early. A film that one of them began goes on as it was.
+RenderJob as_it_was_begun(const RenderJob& job) {
+  if (!job.resumes || job.inputs.destination.empty()) return job;
+  RenderJob earlier = job;
+  for (Keyframe& keyframe : earlier.keyframes) keyframe.centres_early = false;
+  try {
+    const Sequence sequence(earlier);
+    const std::vector<bool> finished = FrameStore(earlier, sequence).find_finished();
+    return std::count(finished.begin(), finished.end(), true) > 0 ? earlier : job;
+  } catch (const InputError&) {
+    return job;  // the frames are not that film's
+  }
+}
+
 }  // namespace
 
 int run_frames(const RenderJob& job, const HeadlessSetting& setting) {
-  return FrameRun(job, setting).run();
+  const RenderJob begun = as_it_was_begun(job);
+  return FrameRun(begun, setting).run();
 }
 
 }  // namespace hatviz

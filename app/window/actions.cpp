@@ -29,7 +29,7 @@ std::span<const ActionInfo> actions() {
       {Action::next, "next", "The next photo", "Page Down", {{GLFW_KEY_PAGE_DOWN}, {kTyped + ']'}}, true, true},
       {Action::bookmark, "bookmark", "Bookmark this view", "B", {{'B'}}},
       {Action::gallery, "gallery", "Show the gallery", "G", {{'G'}, {GLFW_KEY_F2}}},
-      {Action::palette, "palette", "Find an action, parameter or place", "Ctrl+P", {{'P', true}}},
+      {Action::palette, "commands", "Find an action, parameter or place", "Ctrl+P", {{'P', true}}},
       {Action::export_work, "export", "Export", "X", {{'X'}, {GLFW_KEY_F3}}},
       {Action::open, "open", "Open a file", "Ctrl+O", {{'O', true}}},
       {Action::screenshot, "screenshot", "Save a screenshot", "S", {{'S'}, {GLFW_KEY_F12}}},

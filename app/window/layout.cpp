@@ -18,10 +18,10 @@ float column_width(const Gui& gui, const std::string& side, float usual) {
 }
 
 /// `inwards` is 1 for the left column, and -1 for the right.
-void draw_column_edge(Gui& gui, const std::string& side, const Gui::Area& area, float inwards) {
+void draw_column_edge(Gui& gui, const std::string& side, const Gui::Area& area, float inwards, float middle) {
   const float x = inwards > 0 ? area.high.x : area.low.x;
   const bool is_folded = gui.recall(side + " folded", 0) != 0;
-  if (fold_handle(gui, side + " handle", {x, (area.low.y + area.high.y) / 2}, inwards, is_folded))
+  if (fold_handle(gui, side + " handle", {x, middle}, inwards, is_folded))
     gui.remembered[side + " folded"] = is_folded ? 0 : 1;
   if (is_folded) return;
   if (const auto moved = splitter(gui, side + " edge", {{x, area.low.y}, {x, area.high.y}})) {
@@ -150,8 +150,9 @@ void Layout::draw_tab(Tab tab) {
 
 void Layout::draw_edges() {
   Gui& gui = window_.gui;
-  if (parts_.left) draw_column_edge(gui, "left", *parts_.left, 1);
-  if (parts_.right) draw_column_edge(gui, "right", *parts_.right, -1);
+  const float middle = (parts_.stage.low.y + parts_.stage.high.y) / 2;
+  if (parts_.left) draw_column_edge(gui, "left", *parts_.left, 1, middle);
+  if (parts_.right) draw_column_edge(gui, "right", *parts_.right, -1, middle);
   if (!parts_.pane) return;
   const auto [low, high] = *parts_.pane;
   const bool is_below = parts_.pane_is_below;

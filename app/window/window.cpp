@@ -67,6 +67,7 @@ class FrameLoop {
     }
     note_settings();
     window_.set_title(fmt::format("{} - hatviz", state_.session.example().title));
+    window_.set_pointer_shape(ImGui::GetMouseCursor());
     window_.set_full_screen(state_.wishes.full_screen);
   }
 

@@ -115,7 +115,8 @@ class CodeExtension final : public Extension {
     ImGui::Dummy({width - ImGui::GetStyle().ItemSpacing.x, ImGui::GetFrameHeight()});
     draw_text(ImGui::GetItemRectMin() + ImGui::GetStyle().FramePadding, width - gui.px(16), title(),
               theme::kText);
-    gui.tooltip(title(), code().subject(session.params()));
+    const std::string subject = code().subject(session.params());
+    gui.tooltip(title(), subject == title() ? "" : subject);
     ImGui::SameLine();
     if (button(gui, "Edit", pane_.is_shown, gui.px(52))) perform(Action::editor);
     if (state() != nullptr && !state()->author.empty()) draw_author();

@@ -94,6 +94,8 @@ ExportPlan plan_export(const ExportSource& source, const ExportOffer& offer, con
     job.inputs.flags = {{quality->name, std::string(trim(choices.quality))}};
   job.params = example.assign(example.navigator->resized({view.params, view.resolution.value_or(size)}, size),
                               job.inputs.flags);
+  for (Keyframe& keyframe : job.keyframes)
+    keyframe.params = example.assign(keyframe.params, job.inputs.flags);
   if (!has_photos_size) job.resolution = size;
   if (offer.is_film()) {
     job.fps = typed_number(choices.fps, "the frame rate", kFrameRates).value_or(view.fps.value_or(job.fps));

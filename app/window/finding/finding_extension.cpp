@@ -7,10 +7,10 @@
 #include "app/window/file_opener.hpp"
 #include "app/window/finding/file_dialog.hpp"
 #include "app/window/finding/gallery_dialog.hpp"
-#include "app/window/finding/gallery_hint.hpp"
 #include "app/window/finding/palette_dialog.hpp"
 #include "app/window/finding/picture_question.hpp"
 #include "app/window/finding/visit_log.hpp"
+#include "app/window/panels/panels.hpp"
 
 namespace hatviz {
 namespace finding {
@@ -66,9 +66,24 @@ class FindingExtension final : public Extension {
     if (opener.question().empty() && !picture_question_.is_open()) visits_.note_opened(path, true);
   }
 
+  /// A first start points to the gallery, until the user has found something to do.
+  void draw_banners(Gui::Area& stage) override {
+    shows_hint_ &= !session.can_undo();
+    const auto marked = gui.marks().find(std::string(info_of(Action::gallery).name));
+    const Treatment treatment = host.treatment();
+    if (!shows_hint_ || marked == gui.marks().end() || treatment.has_dialog || treatment.has_sheet) return;
+    ImGui::GetForegroundDrawList()->AddRect(marked->second.low, marked->second.high, theme::kAccent,
+                                            gui.px(5), 0, gui.px(2));
+    const std::string text = "There is more to see. The gallery has every example and place, and G opens it.";
+    panels::message(gui, "gallery hint", stage, text, std::nullopt, [this] {
+      if (button(gui, "Open the gallery", true)) perform(Action::gallery);
+      ImGui::SameLine();
+      if (button(gui, "Not now")) shows_hint_ = false;
+    });
+  }
+
   void draw_dialogs() override {
     if (const auto waiting = std::exchange(after_switch_, nullptr)) waiting();
-    if (shows_hint_ && show_panels && !host.treatment().has_dialog) draw_hint();
     const int key = std::exchange(key_, 0);
     picture_question_.draw(thumbnails_, key);
     if (const auto path = file_dialog_.draw(gui, thumbnails_, key)) host.open_files({*path});
@@ -131,12 +146,6 @@ class FindingExtension final : public Extension {
     if (command.example == nullptr || command.example == &session.example()) return command.run();
     session.select(*command.example);
     after_switch_ = command.run;
-  }
-
-  void draw_hint() {
-    const HintAnswer answer = draw_gallery_hint(gui, host.picture_area());
-    if (answer == HintAnswer::opens_gallery) perform(Action::gallery);
-    if (answer == HintAnswer::dismisses) shows_hint_ = false;
   }
 
   OwnFiles files_{config, writer, wake};

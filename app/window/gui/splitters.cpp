@@ -27,9 +27,11 @@ std::optional<float> splitter(Gui& gui, const std::string& name, const Gui::Area
   const ImVec2 across = is_upright ? ImVec2(1, 0) : ImVec2(0, 1);
   begin_grip(gui, name, {line.low - across * gui.px(3), line.high + across * gui.px(3)});
   const bool is_held = ImGui::IsItemActive();
-  if (is_held || ImGui::IsItemHovered())
+  if (is_held || ImGui::IsItemHovered()) {
     ImGui::GetWindowDrawList()->AddRectFilled(line.low - across * gui.px(1), line.high + across * gui.px(1),
                                               theme::kAccent);
+    ImGui::SetMouseCursor(is_upright ? ImGuiMouseCursor_ResizeEW : ImGuiMouseCursor_ResizeNS);
+  }
   gui.tooltip("Drag to resize");
   ImGui::End();
   if (!is_held || !ImGui::IsMouseDragging(ImGuiMouseButton_Left, 2)) return std::nullopt;

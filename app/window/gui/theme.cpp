@@ -52,7 +52,8 @@ ImGuiStyle make_style(float scale) {
       {ImGuiCol_FrameBgHovered, ImGuiCol_FrameBgActive, ImGuiCol_ButtonHovered, ImGuiCol_HeaderHovered});
   set(kAccentWash, {ImGuiCol_Header, ImGuiCol_HeaderActive, ImGuiCol_ButtonActive});
   set(IM_COL32(250, 186, 76, 90), {ImGuiCol_TextSelectedBg});
-  set(0, {ImGuiCol_ScrollbarBg, ImGuiCol_ModalWindowDimBg});
+  set(0, {ImGuiCol_ScrollbarBg});
+  set(IM_COL32(4, 5, 9, 150), {ImGuiCol_ModalWindowDimBg});
   return style;
 }
 

@@ -60,6 +60,12 @@ Dock::Dock(const char* name, const Gui::Area& area, ImVec2 padding) {
                    ImGuiWindowFlags_NoBringToFrontOnFocus | ImGuiWindowFlags_NoFocusOnAppearing);
   ImGui::PopStyleColor();
   ImGui::PopStyleVar(3);
+  ImGui::PushClipRect(area.low, area.high, false);  // the padding too
+}
+
+Dock::~Dock() {
+  ImGui::PopClipRect();
+  ImGui::End();
 }
 
 // The scroll bar lies in the panel's padding, and always has its room, so that rows never shift.

@@ -33,7 +33,7 @@ class Dock {
   Dock(const char* name, const Gui::Area& area, ImVec2 padding);
   Dock(const Dock&) = delete;
   Dock& operator=(const Dock&) = delete;
-  ~Dock() { ImGui::End(); }
+  ~Dock();
 };
 
 /// The part of a panel that scrolls, from the cursor down to `reserve` above its bottom. Scoped.

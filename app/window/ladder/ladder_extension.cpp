@@ -40,10 +40,17 @@ class LadderExtension final : public Extension {
     return true;
   }
 
-  void draw_below_parameters() override {
+  // A picture that has just come is the present device's, since the engine drops any other's.
+  void begin_frame() override {
     const Picture::Layer* newest = newest_picture();
-    if (section(gui, "Race") && newest != nullptr && newest->progress.race)
-      panels::race(gui, engine, session.example(), *newest->progress.race);
+    const uint64_t count = engine.picture(kMainCanvas).count();
+    if (std::exchange(pictures_, count) != count && newest != nullptr && newest->progress.race &&
+        engine.has_order())
+      race_.note(*newest->example, newest->scene.params, engine.device(), newest->progress.race);
+  }
+
+  void draw_below_parameters() override {
+    if (section(gui, "Race") && newest_picture() != nullptr) race_.draw(gui, engine);
   }
 
   void draw_side_pane() override {
@@ -52,6 +59,8 @@ class LadderExtension final : public Extension {
   }
 
  private:
+  panels::RacePanel race_;
+  uint64_t pictures_ = 0;
   SourcePane source_{remembered};
 };
 

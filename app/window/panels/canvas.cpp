@@ -79,7 +79,8 @@ void preview(Gui& gui, Engine& engine, const Session& session, const Gui::Area& 
   if (layer == nullptr) return;
 
   ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, ImVec2(gui.px(6), gui.px(6)));
-  const Card card("preview", {stage.high, {1, 1}, size.x + 2 * gui.px(6)}, ImGuiWindowFlags_NoInputs);
+  const Card card("preview", {{stage.low.x, stage.high.y}, {0, 1}, size.x + 2 * gui.px(6)},
+                  ImGuiWindowFlags_NoInputs);
   ImGui::PopStyleVar();
   ImGui::Dummy(size);
   gui.mark("preview");

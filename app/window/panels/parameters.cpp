@@ -69,7 +69,7 @@ double number_of(const Params& params, const std::optional<Measurement>& measure
 void draw_swatch(Gui& gui, const Parameter& parameter, std::string_view choice, const Gui::Area& row,
                  float inset) {
   constexpr int kSteps = 20;
-  const float step = gui.px(3);
+  const float step = gui.px(row.width() < gui.px(165) ? 2 : 3);
   ImVec2 low{row.high.x - inset - kSteps * step, row.low.y + gui.px(7)};
   ImU32 left = parameter.swatch(choice, 0);
   for (int i = 1; i <= kSteps; ++i, low.x += step) {

@@ -9,6 +9,13 @@
 namespace hatviz::panels {
 namespace {
 
+/// "0.01", "100", "10k"
+std::string power_of_ten(int power) {
+  if (power >= 6 || power < -2) return fmt::format("1e{}", power);
+  return power >= 3 ? fmt::format("{:g}k", std::pow(10, power - 3))
+                    : fmt::format("{:g}", std::pow(10, power));
+}
+
 void footprint(Gui& gui, const Activity& activity) {
   const auto longest = std::max_element(activity.launches.begin(), activity.launches.end(),
                                         [](const auto& a, const auto& b) { return a.total_ms < b.total_ms; });
@@ -35,14 +42,19 @@ void roofline(Gui& gui, Engine& engine) {
   }
   const bool is_double = measured && measured->is_double;
   const double peak = is_double ? roofs->double_gflops : roofs->float_gflops;
-  ImGui::Dummy({ImGui::GetContentRegionAvail().x, gui.px(120)});
+  ImGui::Dummy({ImGui::GetContentRegionAvail().x, gui.px(170)});
   gui.mark("roofline");
-  gui.tooltip("GFLOP/s against flops for each byte that must cross memory",
-              "Each line is ten times the one before");
+  gui.tooltip(
+      "The blue line is the most that this device can do. On its slope, memory limits a kernel; on its flat "
+      "part, arithmetic does",
+      "The dot is the running kernel");
   ImDrawList& draw = *ImGui::GetWindowDrawList();
   draw.AddRectFilled(ImGui::GetItemRectMin(), ImGui::GetItemRectMax(), theme::kWell, gui.px(5));
-  const ImVec2 low = ImGui::GetItemRectMin() + ImVec2(gui.px(8), gui.px(8));
-  const ImVec2 size = ImGui::GetItemRectSize() - ImVec2(gui.px(16), gui.px(16));
+  const ImVec2 low = ImGui::GetItemRectMin() + ImVec2(gui.px(38), gui.px(26));
+  const ImVec2 size = ImGui::GetItemRectSize() - ImVec2(gui.px(50), gui.px(64));
+  draw_text(ImGui::GetItemRectMin() + ImVec2(gui.px(6), gui.px(3)), FLT_MAX, "GFLOP/s", theme::kDim);
+  draw_text(low + size + ImVec2(-width_of("flops for each byte"), gui.px(19)), FLT_MAX, "flops for each byte",
+            theme::kDim);
   const double top = std::ceil(std::log10(roofs->float_gflops) + 0.1);
   const auto at = [&](double intensity, double gflops) {
     return low + ImVec2(size.x * static_cast<float>(std::clamp((std::log10(intensity) + 2) / 7, 0.0, 1.0)),
@@ -52,7 +64,14 @@ void roofline(Gui& gui, Engine& engine) {
     const float x = std::round(low.x + size.x * static_cast<float>(i) / 7);
     const float y = std::round(low.y + size.y * static_cast<float>(i) / 4);
     draw.AddRectFilled({x, low.y}, {x + 1, low.y + size.y}, theme::kWell);
-    if (i <= 4) draw.AddRectFilled({low.x, y}, {low.x + size.x, y + 1}, theme::kWell);
+    const std::string across = power_of_ten(i - 2);
+    if (i % 2 == 0)
+      draw_text({x - std::round(width_of(across) / 2), low.y + size.y + gui.px(3)}, FLT_MAX, across,
+                theme::kDim);
+    if (i > 4) continue;
+    draw.AddRectFilled({low.x, y}, {low.x + size.x, y + 1}, theme::kWell);
+    const std::string up = power_of_ten(static_cast<int>(top) - i);
+    draw_text({low.x - width_of(up) - gui.px(5), y - gui.px(7)}, FLT_MAX, up, theme::kDim);
   }
   const double start = std::max(0.01, std::pow(10, top - 4) / roofs->gb_per_s);
   for (const ImVec2 corner :

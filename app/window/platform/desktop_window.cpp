@@ -225,6 +225,17 @@ void DesktopWindow::swap_buffers() {
   glfwSwapBuffers(window_.get());
 }
 
+void DesktopWindow::set_pointer_shape(int shape) {
+  if (std::exchange(pointer_shape_, shape) == shape) return;
+  const int standard = shape == ImGuiMouseCursor_TextInput  ? GLFW_IBEAM_CURSOR
+                       : shape == ImGuiMouseCursor_ResizeEW ? GLFW_HRESIZE_CURSOR
+                       : shape == ImGuiMouseCursor_ResizeNS ? GLFW_VRESIZE_CURSOR
+                                                            : 0;
+  if (standard != 0 && !pointers_.contains(standard))
+    pointers_[standard] = glfwCreateStandardCursor(standard);
+  glfwSetCursor(window_.get(), pointers_[standard]);
+}
+
 void DesktopWindow::set_title(const std::string& title) {
   if (std::exchange(title_, title) != title) glfwSetWindowTitle(window_.get(), title.c_str());
 }

@@ -1,6 +1,7 @@
 // The GLFW library and its one window.
 #pragma once
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -8,6 +9,7 @@
 
 #include "app/window/gui/input.hpp"
 
+struct GLFWcursor;
 struct GLFWwindow;
 
 namespace hatviz {
@@ -45,6 +47,8 @@ class DesktopWindow {
   void hide();
   void swap_buffers();
   void set_title(const std::string& title);
+  /// Takes an ImGuiMouseCursor.
+  void set_pointer_shape(int shape);
   void set_full_screen(bool wanted);
 
   Size framebuffer_size() const;
@@ -68,6 +72,8 @@ class DesktopWindow {
   std::unique_ptr<GLFWwindow, void (*)(GLFWwindow*)> window_;
   InputQueue* input_ = nullptr;
   std::string title_;
+  int pointer_shape_ = 0;
+  std::map<int, GLFWcursor*> pointers_;  ///< GLFW destroys them when it ends
   Size ordinary_size_;
   int ordinary_x_ = 0;
   int ordinary_y_ = 0;

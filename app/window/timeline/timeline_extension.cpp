@@ -112,6 +112,7 @@ class TimelineExtension final : public Extension {
       playhead_ = 0;
       chosen_.reset();
     }
+    if (board_ && board_->example != &session.example() && !board) is_shown_ = false;
     const bool is_new = std::exchange(board_, board) != board;
     size_ = session.size();
     sequence_.reset();

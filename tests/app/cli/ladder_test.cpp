@@ -120,8 +120,25 @@ TEST_P(LadderPictures, AreAlikeOnEveryBackEnd) {
   }
 }
 
+TEST_F(WindowLadder, KeepsAnotherBackEndsBarsUntilTheProblemChanges) {
+  SKIP_WITHOUT("opencl");
+  WindowDriver window = start({"vecadd", "--window", "--backend=cpu", "--size=999", "--resolution=1000x800"});
+  const std::string kernel = window.wait_until_still()["kernel"];
+  window.click("Device");
+  window.choose("backend", "opencl");
+  window.wait_for("/backend", "opencl");
+  window.wait_until_still();
+  window.click("Explore");
+  window.click("lap: cpu " + kernel);
+  EXPECT_EQ(window.wait_for("/backend", "cpu")["kernel"], kernel);
+  EXPECT_THAT(window.wait_until_still()["widgets"].dump(), HasSubstr("lap: opencl "));
+  window.enter("size", "500");
+  window.wait_until(
+      [](const Json& now) { return now["widgets"].dump().find("lap: opencl") == std::string::npos; });
+}
+
 TEST_F(WindowLadder, RacesTheKernelsAndShowsTheChosenOnesSource) {
-  WindowDriver window = start({"matmul", "--window", "--backend=cpu", "--size=40", "--resolution=1000x560"});
+  WindowDriver window = start({"matmul", "--window", "--backend=cpu", "--size=40", "--resolution=1000x700"});
   EXPECT_TRUE(window.wait_until_still()["widgets"].contains("source: SIMD"));
   window.click("lap: 2DLIF16");
   window.wait_until([](const Json& now) { return now["result"].value("tolerance", 0.0) > 1e-4; });

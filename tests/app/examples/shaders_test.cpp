@@ -275,7 +275,7 @@ TEST_F(WindowShaders, TakesKeysMouseSlidersAndShowsABuffersValues) {
   window.click("level slider", 0.99);
   window.press("r");  // which would otherwise reset every parameter
   window.drag(500, 300, 520, 300);
-  window.wait_for("/readout", "Buffer A at 520, 399\nr  520\ng  1\nb  10\na  0");
+  window.wait_for("/readout", "Buffer A at 244, 345\nr  244\ng  1\nb  10\na  0");
   window.click("step");
   const int64_t frame = window.wait_until_still()["result"]["frame"];
   window.click("step");

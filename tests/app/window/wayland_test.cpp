@@ -64,8 +64,7 @@ TEST_F(Wayland, TheFirstWindowFitsAScaledScreenAndTakesKeys) {
   write_file(home / "inbox/look.toml", "example = 'mandel'\n[params]\npalette = '../colours.map'\n");
   Process window(hatviz_command({"inbox/look.toml", "--backend=cpu"}), session(), home.path());
   ASSERT_TRUE(comes_to("scale", 2)) << window.err();
-  EXPECT_TRUE(comes_to("resolution", "2400x1440"))
-      << state()["resolution"];  // 1280x720, cut to the screen's width
+  EXPECT_TRUE(comes_to("window", "2400x1440")) << state()["window"];  // 1280x720, cut to the screen's width
   EXPECT_NE(state()["question"], "");
   // GLFW knows a key by its code, and wtype gives its first key that of Escape.
   EXPECT_TRUE(eventually([&] {

@@ -23,7 +23,7 @@ TEST_F(WindowFailures, ALostDeviceIsReportedOnceAndTheViewMovesToTheCpu) {
   WindowDriver window = start_emulated({{"HATVIZ_FAULTS", "cuLaunchKernel=700@4"}});
   window.wait_until([](const Json& now) { return now["widgets"].contains("Restart hatviz"); });
   window.press("plus");
-  const Scene scene = window.scene();
+  const Scene scene{window.scene().params, {700, 500}};
   window.click("Continue on cpu");
   window.wait_for("/backend", "cpu");
   window.press("h");
@@ -50,15 +50,15 @@ TEST_F(WindowFailures, ARestartKeepsTheView) {
 
 TEST_F(WindowFailures, AFullCardKeepsThePictureUntilLessIsAsked) {
   SKIP_WITHOUT("emu");
-  WindowDriver window = start_emulated({{"HATVIZ_EMU_MEMORY", "12000000"}});
+  WindowDriver window = start_emulated({{"HATVIZ_EMU_MEMORY", "7000000"}});
   window.press("p");
   window.wait_until_still();
-  const Image before = crop(window.pixels(), 330, 260, {360, 180});
+  const Image before = crop(window.picture(), 30, 280, {360, 140});
   window.enter("samples", "4");
   const Json failed = window.wait_until(
       [](const Json& now) { return now["widgets"].contains("failure") && now["settled"] == true; });
-  EXPECT_THAT(failed["failure"], AllOf(HasSubstr("22400000 bytes"), HasSubstr(" free")));
-  EXPECT_EQ(share_unlike(crop(window.pixels(), 330, 260, {360, 180}), before), 0);
+  EXPECT_THAT(failed["failure"], AllOf(HasSubstr("11722752 bytes"), HasSubstr(" free")));
+  EXPECT_EQ(share_unlike(crop(window.picture(), 30, 280, {360, 140}), before), 0);
   window.press("ctrl+z");
   EXPECT_EQ(window.wait_until_still()["failure"], "");
 }

@@ -70,7 +70,7 @@ TEST_F(WindowFiles, TwoWindowsLoseNoBookmarkOrScreenshot) {
   for (const std::string& name : names_in(home.path())) {
     if (name == "config") continue;
     const SavedView view = load_view(home / name);
-    EXPECT_EQ(share_unlike(decode_image(contents_of(home / name)), render({view.params, {600, 500}})), 0);
+    EXPECT_EQ(share_unlike(decode_image(contents_of(home / name)), render({view.params, {324, 432}})), 0);
     zooms.push_back(view.params.get<std::string>("zoom"));
   }
   EXPECT_THAT(zooms, ::testing::UnorderedElementsAre("2", "2", "3", "3"));

@@ -39,7 +39,7 @@ class WindowTimeline : public WindowTest {
         home / "f.toml",
         "example='mandel'\n[params]\nmax_iter=30\nsamples=1\nrelief=0\n"
         "[[keyframes]]\nseconds=1\nparams={relief=1}\n[[keyframes]]\nseconds=1\nparams={relief=0.5}\n");
-    return start({"f.toml", "--backend=cpu", "--resolution=800x600"});
+    return start({"f.toml", "--backend=cpu", "--resolution=800x800"});
   }
   std::vector<double> saved_reliefs() const {
     const SavedView film = load_view(home / "mandel-film.toml");

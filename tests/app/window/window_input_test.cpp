@@ -101,8 +101,8 @@ TEST_F(WindowInput, ParametersAreTypedSlidChosenAndReset) {
   window.point_at("density slider");
   window.wait_for("/tooltip", "How fast the colours change with the count");
   const int top = window.wait_until_still()["widgets"]["density slider"][3];
-  EXPECT_GT(share_unlike(crop(window.pixels(), 320, top, {100, 60}),
-                         crop(render(window.scene()), 320, top, {100, 60})),
+  EXPECT_GT(share_unlike(crop(window.picture(), 20, top - 42, {100, 60}),
+                         crop(render(window.scene()), 20, top - 42, {100, 60})),
             0.3);
 }
 
@@ -116,7 +116,7 @@ TEST_F(WindowInput, ThePreviewFollowsThePointerAndARightClickOpensIt) {
   };
   window.wait_until_still();
   const Image first = preview();
-  window.point_at(650, 150);
+  window.point_at(304 + 348 + 133, 42 + 133);  // i, in a picture of 696 x 532
   EXPECT_TRUE(eventually([&] { return share_unlike(preview(), first, 8) > 0.2; }));
   window.input({"click", "3"});
   const Json params = window.state()["params"];
@@ -131,20 +131,22 @@ TEST_F(WindowInput, BackEndDeviceKernelAndRouteSwitchWhileRunning) {
       start({"--backend=cpu", "--resolution=640x480", "--samples=1", "--max-iter=40", "--zoom=3"},
             {{"HATVIZ_EMU_DEVICES", "2"}});
   const Scene scene = window.scene();
-  const Image expected = crop(render(scene), 330, 100, {300, 180});
+  const Image expected = crop(render(scene), 30, 160, {300, 80});
+  const int picture_bytes = 4 * static_cast<int>(scene.size.area());
+  window.press("p");
   const auto expect_picture = [&](const std::string& present, int bytes) {
-    window.point_at(40, 30);  // where there is no tooltip
+    window.point_at("picture");  // where there is no tooltip
     window.wait_for("/present", present);
     EXPECT_EQ(window.wait_until_still()["to_host_bytes"], bytes);
     EXPECT_EQ(window.scene(), scene);
-    EXPECT_EQ(share_unlike(crop(window.pixels(), 330, 100, {300, 180}), expected, 2), 0);
+    EXPECT_EQ(share_unlike(crop(window.picture(), 30, 160, {300, 80}), expected, 2), 0);
   };
   window.click("Device");
   window.choose("backend", "emu");
   expect_picture("interop", 0);
   window.choose("kernel", "plain");
   window.choose("present", "copy");
-  expect_picture("copy", 640 * 480 * 4);
+  expect_picture("copy", picture_bytes);
   EXPECT_EQ(window.state()["kernel"], "plain");
   window.choose("present", "auto");
   window.choose("device", "1");
@@ -153,7 +155,7 @@ TEST_F(WindowInput, BackEndDeviceKernelAndRouteSwitchWhileRunning) {
     window.choose("backend", "opencl");
     window.wait_for("/backend", "opencl");
     window.wait_until([](const Json& now) { return now["notices"].empty(); });
-    expect_picture("copy", 640 * 480 * 4);
+    expect_picture("copy", picture_bytes);
   }
   EXPECT_EQ(window.quit(), 0);
 }

@@ -1,6 +1,7 @@
 // The real window's layout, and what it says about its work.
 #include "app/core/capabilities/user_code.hpp"
 #include "app/core/catalogue.hpp"
+#include "interop/backends.hpp"
 #include "support/media/read_picture.hpp"
 #include "tests/kit/window_driver.hpp"
 
@@ -16,8 +17,6 @@ bool waits_for(const Json& state, const std::string& part) {
 TEST_F(WindowLayout, ThePictureIsFramedAndThePointerCountsFromItsCorner) {
   WindowDriver window = start({"--backend=cpu", "--resolution=1300x700", "--samples=1", "--max-iter=50"});
   window.press("p");
-  window.press("g");  // which ends the pointer to the gallery
-  window.press("Escape");
   const Scene before = window.scene();
   const Tile area = window.area_of("picture");
   EXPECT_EQ(area, (Tile{304, 42, {720, 632}}));
@@ -113,7 +112,7 @@ TEST_F(WindowLayout, TheZoomSliderGoesDeeperEachTime) {
   WindowDriver window =
       start({"--backend=cpu", "--resolution=800x600", "--re=3", "--samples=1", "--zoom=1e300"});
   window.click("zoom slider", 0.99);
-  EXPECT_EQ(window.state()["params"]["zoom"], "1e390");
+  EXPECT_EQ(window.state()["params"]["zoom"], "1e+390");
   window.click("zoom slider", 0.01);
   EXPECT_EQ(window.state()["params"]["zoom"], "0.5");
 }
@@ -138,7 +137,8 @@ TEST(Figures, EachOneOnShowExplainsItself) {
   for (const Example* example : examples()) {
     const bool runs_code = example->capability<UserCode>() != nullptr;
     if (runs_code && !why_missing("gl").empty()) continue;
-    const auto device = open_backend(runs_code ? "gl" : "cpu");
+    const auto device =
+        runs_code ? open_device({.backend = "gl", .work = Work::glsl}, {}).device : open_backend("cpu");
     for (const Trial& trial : example->awkward_trials()) {
       const KernelVariant& kernel = example->choose_kernel("", device->info());
       if (trial.suits && !trial.suits(kernel, device->info())) continue;

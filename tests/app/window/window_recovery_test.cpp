@@ -68,7 +68,7 @@ TEST_F(WindowOnEgl, AShadersFramesStayInOpenGl) {
              "void mainImage(out vec4 c, vec2 p) { c = vec4(p.y > 200., 0, p.y <= 200., 1); }");
   WindowDriver window =
       start({"toy.glsl", "--backend=gl", "--resolution=640x400", "--scale=1"}, {{"HATVIZ_WINDOW_GL", "egl"}});
-  window.press("Tab");
+  window.press("h");
   for (const int width : {640, 701}) {
     window.resize({width, 400});
     EXPECT_TRUE(eventually([&] {
