@@ -71,7 +71,9 @@ class FindingExtension final : public Extension {
     shows_hint_ &= !session.can_undo();
     const auto marked = gui.marks().find(std::string(info_of(Action::gallery).name));
     const Treatment treatment = host.treatment();
-    if (!shows_hint_ || marked == gui.marks().end() || treatment.has_dialog || treatment.has_sheet) return;
+    if (!shows_hint_ || marked == gui.marks().end() || treatment.has_dialog || treatment.has_sheet ||
+        host.picture_area().width() < gui.px(420))
+      return;
     ImGui::GetForegroundDrawList()->AddRect(marked->second.low, marked->second.high, theme::kAccent,
                                             gui.px(5), 0, gui.px(2));
     const std::string text = "There is more to see. The gallery has every example and place, and G opens it.";
