@@ -24,13 +24,16 @@ hatviz_embed_folder(hatviz_core example_assets "${PROJECT_SOURCE_DIR}/assets/exa
 
 add_subdirectory(examples)
 
+hatviz_library(hatviz_inspect FOLDER inspect PUBLIC hatviz_core hatviz_kernels)
+
 hatviz_library(hatviz_documents FOLDER documents PUBLIC hatviz_examples PRIVATE tomlplusplus::tomlplusplus
   PRECOMPILE <nlohmann/json.hpp>)
-hatviz_library(hatviz_jobs FOLDER jobs PUBLIC hatviz_documents)
+hatviz_library(hatviz_jobs FOLDER jobs PUBLIC hatviz_documents hatviz_inspect)
 hatviz_library(hatviz_headless FOLDER headless PUBLIC hatviz_jobs PRECOMPILE <nlohmann/json.hpp>)
 
 hatviz_library(hatviz_window FOLDER window PUBLIC hatviz_jobs hatviz_display hatviz_imgui glfw)
 target_compile_definitions(hatviz_window PUBLIC GLFW_INCLUDE_NONE)
+hatviz_embed_folder(hatviz_window lesson_assets "${PROJECT_SOURCE_DIR}/assets/lessons")
 hatviz_embed(hatviz_window font_strong "${HATVIZ_FONT_STRONG}")
 
 hatviz_library(hatviz_proof FOLDER proof PUBLIC hatviz_headless hatviz_window PRECOMPILE <nlohmann/json.hpp>)

@@ -1,7 +1,7 @@
 configure_file(cuda_config.hpp.in "${HATVIZ_GENERATED}/interop/cuda_config.hpp")
 
 hatviz_library(hatviz_device
-  SOURCES activity.cpp device.cpp driver_caches.cpp faults.cpp kernel_interrupt.cpp module.cpp pixel_buffer.cpp
+  SOURCES activity.cpp block_timer.cpp coverage.cpp device.cpp driver_caches.cpp faults.cpp kernel_interrupt.cpp module.cpp pixel_buffer.cpp
           surroundings.cpp
           gl/context.cpp gl/context_thread.cpp gl/egl_context.cpp gl/objects.cpp gl/shared_texture.cpp
   PUBLIC hatviz_support glad ${CMAKE_DL_LIBS})

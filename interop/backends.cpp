@@ -9,6 +9,7 @@
 #include "interop/cuda_config.hpp"
 #include "interop/gl/gl_device.hpp"
 #include "interop/opencl/opencl_device.hpp"
+#include "interop/sampler.hpp"
 #include "interop/surroundings.hpp"
 #include "interop/toolkit_folders.hpp"
 #include "support/error.hpp"
@@ -206,6 +207,16 @@ std::string describe_nvrtc() {
   return "NVRTC " + cuda::nvrtc_version();
 }
 #else
+std::string sampler_problem() {
+  return fmt::format("counting needs the emulator, and this build has no CUDA ({}). {}", cuda_build_problem(),
+                     kHowToGetToolkit);
+}
+
+std::unique_ptr<Sampler> open_sampler(const emu::Card& /*card*/, bool /*as_gpu*/,
+                                      const std::atomic<bool>& /*cancel*/) {
+  throw BackendError(sampler_problem());
+}
+
 std::string describe_toolkit() {
   return "no CUDA";
 }

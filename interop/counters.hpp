@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <string>
 #include <string_view>
@@ -65,6 +66,18 @@ struct SourceLine {
 
   auto operator<=>(const SourceLine&) const = default;  // NOLINT(modernize-use-nullptr): a false alarm
 };
+
+/// One warp's load or store. Its pointers last only for the call that it is given to.
+struct MemoryRequest {
+  const SourceLine* where;
+  bool is_shared;
+  bool is_write;
+  unsigned warp;
+  uint32_t lanes;             ///< a bit for each that takes part
+  const uint64_t* addresses;  ///< for each lane; in shared memory, offsets
+  unsigned bytes;             ///< for each lane
+};
+using RequestObserver = std::function<void(const MemoryRequest&)>;
 
 /// Of one launch, or summed over a kernel's launches.
 struct KernelProfile {

@@ -74,8 +74,9 @@ void Device::prepare(const Module& module) {
   loaded_.insert(&module);
 }
 
-void Device::launch_packed(const Kernel& kernel, const Geometry& geometry,
+void Device::launch_packed(const Kernel& wanted, const Geometry& geometry,
                            std::span<const Argument> arguments) {
+  const Kernel kernel = substitute != nullptr ? substitute->kernel_for(wanted) : wanted;
   const std::vector<KernelParameter>& parameters = kernel.entry->parameters;
   if (arguments.size() != parameters.size()) {
     throw std::logic_error(fmt::format("{} takes {} arguments", kernel.entry->name, parameters.size()));
@@ -87,7 +88,9 @@ void Device::launch_packed(const Kernel& kernel, const Geometry& geometry,
     }
     values[i] = const_cast<void*>(arguments[i].value);  // cuLaunchKernel's type; nothing writes through it
   }
+  std::optional<Coverage> coverage = std::exchange(coverage_, std::nullopt);
   if (geometry.grid.volume() == 0) return;
+  if (watcher != nullptr && watcher->take_launch(kernel, geometry, arguments, std::move(coverage))) return;
   if (kernel.entry->function == nullptr) prepare(*kernel.module);
   announce(kernel.entry->name, geometry);
   if (auto& [entry, occupied] = footprints_[kernel.entry->name];
@@ -102,7 +105,11 @@ void Device::run_tasks(std::string_view name, size_t count, const std::function<
   const Geometry geometry{{static_cast<unsigned>(count)}, {}};
   announce(name, geometry);
   const Stopwatch watch;
-  parallel_for(count, task);
+  if (std::optional<Coverage> coverage = std::exchange(coverage_, std::nullopt)) {
+    parallel_for(count, watcher->wrap_tasks(name, count, task, std::move(*coverage)));
+  } else {
+    parallel_for(count, task);
+  }
   record(name, geometry, watch.elapsed_ms());
 }
 

@@ -14,6 +14,7 @@
 #include <type_traits>
 
 #include "interop/activity.hpp"
+#include "interop/coverage.hpp"
 #include "interop/module.hpp"
 #include "interop/traits.hpp"
 
@@ -135,7 +136,40 @@ class Device : public std::enable_shared_from_this<Device> {
     }
   }
 
-  void launch_packed(const Kernel& kernel, const Geometry& geometry, std::span<const Argument> arguments);
+  /// Puts the user's own text in place of built-in kernels.
+  class Substitute {
+   public:
+    /// The same kernel, unless it is replaced.
+    virtual Kernel kernel_for(const Kernel& kernel) = 0;
+    virtual std::string source_of(const Kernel& kernel) const = 0;
+
+   protected:
+    ~Substitute() = default;
+  };
+  /// Sees each launch, with what cover() has said of it.
+  class Watcher {
+   public:
+    using Task = std::function<void(size_t)>;
+
+    /// Returns whether it has seen to the launch itself.
+    virtual bool take_launch(const Kernel& kernel, const Geometry& geometry,
+                             std::span<const Argument> arguments, std::optional<Coverage> coverage) = 0;
+    /// What to run in place of each task.
+    virtual Task wrap_tasks(std::string_view name, size_t count, const Task& task, Coverage coverage) = 0;
+
+   protected:
+    ~Watcher() = default;
+  };
+  // Each is null unless its owner sets it, and must be null again before it goes.
+  Substitute* substitute = nullptr;
+  Watcher* watcher = nullptr;
+  /// Describes the next launch to the watcher. Without one, `describe` is not called.
+  template <class Describe>
+  void cover(const Describe& describe) {
+    if (watcher != nullptr) coverage_ = describe();
+  }
+
+  void launch_packed(const Kernel& wanted, const Geometry& geometry, std::span<const Argument> arguments);
 
   /// Each argument is a DeviceSpan, a Buffer or a plain value, and must match the kernel's signature.
   template <class... Arguments>
@@ -196,6 +230,7 @@ class Device : public std::enable_shared_from_this<Device> {
   DeviceInfo info_;
   Tracing tracing_;
   Activity activity_;
+  std::optional<Coverage> coverage_;
   std::atomic<bool> is_compiling_{false};
   std::set<const Module*> loaded_;
   std::set<std::string, std::less<>> announced_;

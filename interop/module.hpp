@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -47,6 +48,7 @@ struct Module {
   bool is_portable;
   bool synchronises;  ///< uses shared memory, barriers or warp operations
   std::vector<KernelEntry> entries;
+  bool is_shader = false;  ///< as in ProgramSource
 
   /// Throws std::logic_error if there is no such kernel.
   const KernelEntry& entry(std::string_view kernel_name) const;
@@ -83,9 +85,14 @@ class Program {
 
  protected:
   Program(const ProgramSource& source, void* function)
-      : module_{.name = source.name, .entries = {{source.name, source.parameters, nullptr, function}}} {}
+      : text_(source.text),
+        module_{.name = source.name,
+                .source = text_,
+                .entries = {{source.name, source.parameters, nullptr, function}},
+                .is_shader = source.is_shader} {}
 
  private:
+  std::string text_;
   Module module_;
 };
 

@@ -6,9 +6,12 @@ TunedKernel::TunedKernel(Device& device, const Kernel& built, const Knobs& knobs
     : device_(device), kernel_(built) {
   if (knobs.empty()) {
     device.prepare(*built.module);
+    if (device.substitute != nullptr) kernel_ = device.substitute->kernel_for(built);
     return;
   }
-  program_ = device.compile({built.entry->name, source_with(*built.module, knobs), built.entry->parameters});
+  const std::string source =
+      device.substitute != nullptr ? device.substitute->source_of(built) : std::string(built.module->source);
+  program_ = device.compile({built.entry->name, source_with(source, knobs), built.entry->parameters});
   kernel_ = program_->kernel();
 }
 
@@ -21,10 +24,10 @@ TunedKernel::~TunedKernel() {
   }
 }
 
-std::string source_with(const Module& module, const Knobs& knobs) {
+std::string source_with(std::string_view source, const Knobs& knobs) {
   std::string text;
   for (const auto& [name, value] : knobs) text += "#define " + name + " " + std::to_string(value) + "\n";
-  return text.append(module.source);
+  return text.append(source);
 }
 
 }  // namespace hatviz

@@ -22,7 +22,7 @@ class TunedKernel {
   Kernel kernel_;
 };
 
-/// The module's source, after a macro for each knob.
-std::string source_with(const Module& module, const Knobs& knobs);
+/// The source, after a macro for each knob.
+std::string source_with(std::string_view source, const Knobs& knobs);
 
 }  // namespace hatviz

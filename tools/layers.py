@@ -12,7 +12,7 @@ LAYERS = [
     ["interop"],
     ["kernels", "shaders"],
     ["app/core"],
-    ["app/examples"],
+    ["app/examples", "app/inspect"],
     ["app/documents"],
     ["app/jobs"],
     ["app/headless", "app/window"],

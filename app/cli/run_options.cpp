@@ -57,6 +57,17 @@ Option present_option(PresentChoice& present) {
   return {"present", "ROUTE", "auto, interop or copy: how pixels reach the pixel buffer", set, names};
 }
 
+Option overlay_option(Overlay& overlay) {
+  const std::vector<std::string> names(kOverlayNames.begin(), kOverlayNames.end());
+  const auto set = [&overlay, names](const std::string& text) {
+    const auto found = std::ranges::find(names, to_lower(text));
+    if (found == names.end()) throw InputError(describe_unknown("--overlay", text, names));
+    overlay = static_cast<Overlay>(found - names.begin());
+  };
+  return {"overlay", "NAME", "Draw the main kernel's blocks, cost, divergence or memory over the picture",
+          set, names};
+}
+
 int parse_bit_depth(const std::string& text) {
   if (text != "8" && text != "16") throw InputError("--bit-depth takes 8 or 16, not " + quote(text));
   return text == "8" ? 8 : 16;
@@ -79,6 +90,8 @@ std::vector<Option> options_of(RunRequest& request) {
       gpu_option(device.gpu),
       counters_option(device),
       kernel_option(request.device.kernel),
+      path_option("kernel-source", "FILE", "Run the kernels of this .cu file in place of the built-in ones of their names", request.kernel_source),
+      overlay_option(outputs.overlay),
       present_option(request.device.present),
       {"size", "N", "The size of the problem: for mandel N x N pixels, for nbody N bodies, for matmul N or MxNxK",
        [&request](Text text) { request.size = text; }},

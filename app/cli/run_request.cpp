@@ -98,6 +98,24 @@ void apply_options(RenderJob& job, const RunRequest& request) {
   job.timing.profile = request.operands.profile;
 }
 
+void add_kernel_source(RenderJob& job, const fs::path& path) {
+  constexpr size_t kLargestSourceBytes = 1 << 20;
+  if (job.runs_all_kernels()) throw InputError("--kernel-source replaces one kernel. Name it with --kernel");
+  const KernelEdit edit{path, decode_text(read_file(path, kLargestSourceBytes))};
+  edit.validate();
+  job.device.edit = std::make_shared<const KernelEdit>(edit);
+  if (const KernelVariant* named = job.example->find_kernel(job.device.kernel)) {
+    if (named->is_host_code())
+      throw InputError(fmt::format(
+          "{} is host code, which cannot be replaced. Name a kernel that runs on a GPU", named->name));
+    edit.knobs_for(*named);
+    return;
+  }
+  for (const KernelVariant& kernel : job.example->kernels) {  // the first that the file defines
+    if (job.device.kernel.empty() && edit.defines(kernel.code.function)) job.device.kernel = kernel.name;
+  }
+}
+
 void add_flags(RenderJob& job, const OptionValues& given) {
   for (const auto& [name, values] : given) {
     const Parameter* parameter = job.params.find(name);
@@ -165,6 +183,7 @@ RenderJob job_for(const RunRequest& request) {
   const Params opened = std::exchange(job.params, job.example->assign(job.params, job.inputs.flags));
   require_input_used(job, opened);
   job.example->find_kernel(job.device.kernel);
+  if (!request.kernel_source.empty()) add_kernel_source(job, request.kernel_source);
   if (request.wants_window && (job.asks_for_film() || request.loops.value_or(false)))
     throw InputError("--to, --seconds, --loop, --shard and --resume render without a window");
   settle_film(job, opened);

@@ -26,6 +26,7 @@ struct RunRequest {
   std::optional<double> time{};
   std::optional<Shard> shard{};
   fs::path destination{};
+  fs::path kernel_source{};
   DeviceChoice device{};
   JobOutputs outputs{};
   JobTiming timing{};

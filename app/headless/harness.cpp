@@ -40,7 +40,8 @@ Harness::Harness(const RenderJob& job, const HeadlessSetting& setting) : job_(jo
     context_.emplace(info.traits.has_nvidia_driver ? std::optional(info.index) : std::nullopt);
   }
   presenter_.emplace(device_, job.device.present, setting.has_gl_context || context_.has_value());
-  runner_ = job.example->create(*device_, kernel);
+  if (job.device.edit) edited_.emplace(*device_, job.device.edit);
+  runner_ = create_runner(*job.example, *device_, kernel, job.device.edit.get());
   if (auto* direct = runner_->capability<DirectDrawing>()) direct->expect_resolve();
   report = {.example = job.example,
             .scene = job.scene(),
@@ -49,6 +50,8 @@ Harness::Harness(const RenderJob& job, const HeadlessSetting& setting) : job_(jo
             .kernel = std::string(kernel.name),
             .route = presenter_->route(),
             .route_reason = presenter_->reason()};
+  if (edited_) report.kernel_source = job.device.edit->name;
+  if (job.outputs.overlay != Overlay::none) Study::method_for(job.outputs.overlay, info);  // before any work
   note(job.inputs.reach.warning());
   note(job.inputs.warning);
 }
@@ -73,6 +76,16 @@ void Harness::render(const Scene& scene, const Watcher& watcher) {
     if (job_.timing.verbose)
       fmt::print(job_.console(), "run {}: {:.3f} ms\n", report.run_ms.size(), report.run_ms.back());
   }
+  finish_scene();
+}
+
+void Harness::finish_scene() {
+  if (edited_ && !edited_->is_used()) {
+    throw InputError(fmt::format("'{}' defines no kernel that {} has launched here. --json lists those",
+                                 report.kernel_source, report.kernel));
+  }
+  if (job_.outputs.overlay != Overlay::none)
+    overlay_ = study_for_overlay(job_, *job_.example->find_kernel(report.kernel), *runner_, report);
 }
 
 // Figures that are numbers would be of one tile, so only those in words are kept.
@@ -138,6 +151,12 @@ void Harness::draw() {
 }
 
 Image Harness::picture() {
+  Image image = plain_picture();
+  if (overlay_) overlay_->blend_into(image);
+  return image;
+}
+
+Image Harness::plain_picture() {
   Image image(report.scene.target_size());
   buffer_->read(std::as_writable_bytes(std::span(image.pixels)));
   if (report.scene.wants_levels) image.levels = runner_->levels();
@@ -160,7 +179,7 @@ void Harness::measure() {
   report.measurement = runner_->measure();
   for (const std::string& remark : split(report.measurement.remark, '\n')) note(remark);
   if (job_.timing.check && (!report.check || report.check->passed))
-    report.check = runner_->check(picture().pixels);
+    report.check = runner_->check(plain_picture().pixels);
 }
 
 void Harness::write_state() {
@@ -191,7 +210,7 @@ SavedView Harness::view_of(const Scene& scene) {
   SavedView view{&example, packed(example, scene, code_state(*runner_).get()), scene.size, scene.time};
   view.bit_depth = job_.outputs.bit_depth;
   if (scene.fps != Scene{}.fps) view.fps = scene.fps;
-  if (report.kernel != example.fastest_kernel(report.device).name) view.rendered_by = name();
+  if (edited_ || report.kernel != example.fastest_kernel(report.device).name) view.rendered_by = name();
   return view;
 }
 

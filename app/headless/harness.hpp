@@ -4,7 +4,7 @@
 #include <mutex>
 
 #include "app/headless/headless.hpp"
-#include "app/headless/report.hpp"
+#include "app/headless/overlays.hpp"
 #include "interop/gl/egl_context.hpp"
 #include "support/media/write_picture.hpp"
 
@@ -25,9 +25,14 @@ class Harness {
   void pass_through(const Scene& scene);
   /// The picture of work that is done already. It is not timed.
   void draw();
+  /// Once its work is done: studies it for --overlay, and makes sure that --kernel-source has run.
+  void finish_scene();
+  /// With the overlay.
   Image picture();
   /// "BACKEND/KERNEL"
-  std::string name() const { return report.device.backend + "/" + report.kernel; }
+  std::string name() const {
+    return report.device.backend + "/" + report.kernel + (edited_ ? " (edited)" : "");
+  }
   Device& device() { return *device_; }
   Runner& runner() { return *runner_; }
   /// Prints it, and keeps it for the report.
@@ -49,6 +54,7 @@ class Harness {
  private:
   void introduce(const Scene& scene);
   double run_once(bool starts_over, const Watcher& watcher = {});
+  Image plain_picture();
   SavedView view_of(const Scene& scene);
 
   const RenderJob& job_;
@@ -58,7 +64,9 @@ class Harness {
   std::optional<gl::EglContext> context_;
   std::optional<Presenter> presenter_;
   std::unique_ptr<PixelBuffer> buffer_;
+  std::optional<EditedKernels> edited_;
   std::unique_ptr<Runner> runner_;
+  std::optional<OverlayPicture> overlay_;
 };
 
 }  // namespace hatviz

@@ -50,7 +50,11 @@ class LadderRun {
     times_.copy_rate = ladder_.measure_copy();
     summarise(chosen);
     add_ladder(report_, times_);
-    harness_.write_csv(table_of_runs(times_));
+    Table runs = table_of_runs(times_);
+    for (auto& row : runs.rows) {
+      if (job_.device.edit) row[0] = to_text(row[0]) + " (edited)";
+    }
+    harness_.write_csv(runs);
   }
 
  private:
@@ -134,6 +138,7 @@ int run_ladder(const RenderJob& job, const HeadlessSetting& setting) {
   Harness harness(job, setting);
   harness.runner().configure(scene, false);
   LadderRun(job, harness).run();
+  harness.finish_scene();
   if (const std::string name = output_name(job.picture_pattern(1), 0); !name.empty()) {
     harness.draw();
     write_picture(name, job.outputs.shows_panels ? setting.capture_window(job, scene) : harness.picture(),

@@ -69,7 +69,10 @@ void print_summary(const RenderJob& job, const Report& report) {
   const bool is_picture = report.problem_size.empty();
   fmt::print(out, "{} {} on {} ({}), kernel {}{}\n", report.example->name,
              is_picture ? to_text(report.scene.size) : report.problem_size, report.device.backend,
-             report.device.name, report.kernel,
+             report.device.name,
+             report.kernel + (report.kernel_source.empty()
+                                  ? ""
+                                  : fmt::format(" (edited: {})", printable(report.kernel_source, 4096))),
              is_picture ? fmt::format(", present {}", to_string(report.route)) : "");
   for (const std::string& reason : report.passed_over) fmt::print(out, "  passed over {}\n", reason);
   const int decimals = timing.median < 0.1 ? 4 : 2;
@@ -88,7 +91,7 @@ void print_summary(const RenderJob& job, const Report& report) {
     fmt::print(out, "[PROFILE] {:<20} {:>5} launches {:>10.3f} ms, the longest {:.3f} ms\n", launch.name,
                launch.count, launch.total_ms, launch.longest_ms);
   }
-  fmt::print(out, "{}", report.summary);
+  fmt::print(out, "{}{}", report.summary, report.overlay_summary);
   if (job.device.request.counts) {
     fmt::print(out, "\n{}  The host waits {} time{} in a {}. These are counts of PTX, and not times.\n",
                describe_counters(report.last_run), report.last_run.host_waits,
@@ -138,6 +141,8 @@ int publish(const RenderJob& job, const Report& report) {
   if (!report.run_ms.empty()) print_summary(job, report);
   Json json = to_json(report);
   if (job.device.request.counts) json["host_waits"] = report.last_run.host_waits;
+  if (!report.kernel_source.empty()) json["kernel_source"] = report.kernel_source;
+  if (!report.overlay.is_null()) json["overlay"] = report.overlay;
   TextOutput{job.outputs.json}.write(print_json(json));
   if (!report.check || report.check->passed) return kExitDone;
   std::fflush(stdout);

@@ -23,6 +23,10 @@ struct Report {
   std::vector<std::string> outputs;
   std::vector<std::string> warnings;
 
+  std::string kernel_source;  ///< the user's file, if a kernel is edited
+  Json overlay;
+  std::string overlay_summary;
+
   // What one kind of job adds.
   Json result = Json::object();  ///< in the report's `result`, after the figures
   std::string summary;           ///< lines for the terminal, after the timing

@@ -48,8 +48,10 @@ std::vector<std::string> arguments_for(const RenderJob& job) {
   if (device.index) add("device", *device.index);
   if (!device.gpu.empty()) add("gpu", device.gpu);
   if (!job.device.kernel.empty()) add("kernel", job.device.kernel);
+  if (job.device.edit) add("kernel-source", job.device.edit->name);
 
   const JobOutputs& outputs = job.outputs;
+  if (outputs.overlay != Overlay::none) add("overlay", name_of(outputs.overlay));
   if (outputs.bit_depth != 8) add("bit-depth", outputs.bit_depth);
   if (outputs.dpi) add("dpi", *outputs.dpi);
   for (const auto& [name, path] : {std::pair("save", outputs.save.string()), std::pair("csv", outputs.csv),

@@ -31,6 +31,8 @@ std::string label_start_of(const RenderJob& job, int frames) {
   uint64_t hash = 0xCBF29CE484222325;
   mix(hash, fmt::format("{} {} {} {} {}", program_version(), frames, job.outputs.bit_depth,
                         job.outputs.shows_panels, to_text(view)));
+  if (job.outputs.overlay != Overlay::none) mix(hash, name_of(job.outputs.overlay));
+  if (job.device.edit) mix(hash, job.device.edit->text);
   for (const fs::path& input : data_files(job)) {
     std::error_code error;
     if (!fs::is_regular_file(input, error)) continue;
@@ -62,10 +64,14 @@ fs::path frames_folder_of(const fs::path& video) {
   return video.string() + ".frames";
 }
 
+bool is_labelled_frame(const fs::path& file) {
+  return !label_in(file).empty();
+}
+
 void clear_frames_of(const fs::path& video) {
   std::error_code error;
   for (const fs::directory_entry& entry : fs::directory_iterator(frames_folder_of(video), error)) {
-    if (entry.path().filename().string().starts_with(".hatviz-") || !label_in(entry.path()).empty())
+    if (entry.path().filename().string().starts_with(".hatviz-") || is_labelled_frame(entry.path()))
       fs::remove(entry.path(), error);
   }
   fs::remove(frames_folder_of(video), error);

@@ -9,6 +9,7 @@ namespace hatviz {
 
 /// Where a video's frames wait until it is finished.
 fs::path frames_folder_of(const fs::path& video);
+bool is_labelled_frame(const fs::path& file);
 /// Removes what hatviz put in that folder, and then the folder if it is empty.
 void clear_frames_of(const fs::path& video);
 

@@ -24,7 +24,7 @@ bool suits_tiles(const RenderJob& job, Size size) {
   const bool is_large =
       size.area() > kMostWholePosterPixels || std::max(size.width, size.height) > kLongestWholePosterSide;
   const bool needs_whole = job.outputs.shows_panels || job.timing.check || !job.outputs.dump.empty() ||
-                           job.runs() > 1 || job.loops;
+                           job.runs() > 1 || job.loops || job.outputs.overlay != Overlay::none;
   const bool is_window_size = job.front_end == FrontEnd::window && job.resolution;
   const auto* tiles = job.example->capability<Tiles>();
   return is_large && !needs_whole && !is_window_size && tiles != nullptr && tiles->takes_tiles(job.params);

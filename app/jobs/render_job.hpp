@@ -2,7 +2,9 @@
 #pragma once
 
 #include "app/documents/saved_view.hpp"
+#include "app/inspect/overlay.hpp"
 #include "interop/backends.hpp"
+#include "kernels/kernel_edit.hpp"
 
 namespace hatviz {
 
@@ -44,6 +46,7 @@ struct DeviceChoice {
   DeviceRequest request{};
   std::string kernel{};  ///< empty for the default
   PresentChoice present = PresentChoice::automatic;
+  std::shared_ptr<const KernelEdit> edit{};  ///< --kernel-source; its name is its file
 };
 
 /// What the job's states were made from.
@@ -64,6 +67,7 @@ struct JobOutputs {
   std::string picture{};  ///< --output
   int bit_depth = 8;
   std::optional<double> dpi{};
+  Overlay overlay = Overlay::none;
   bool shows_panels = false;  ///< --ui
   std::optional<double> ui_scale{};
   std::string json{};

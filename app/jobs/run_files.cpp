@@ -84,6 +84,7 @@ void add_outputs(RunFiles& files, const RenderJob& job) {
     files.folders.push_back(outputs.dump);
     for (const std::string_view array : job.example->array_names(job.params))
       files.add_write("--dump", outputs.dump / fmt::format("{}.npy", array));
+    if (outputs.overlay != Overlay::none) files.add_write("--dump", outputs.dump / "block_cost.npy");
   }
   if (!outputs.crops.empty()) files.folders.push_back(outputs.crops);
 }
@@ -106,6 +107,7 @@ RunFiles files_of(const RenderJob& job) {
     files.reads.push_back({input, replacer_of_data(*job.example, input)});
   if (!job.inputs.file.empty())
     files.reads.push_back({file_holding_array(job.inputs.file), replacer_of_input(job)});
+  if (job.device.edit) files.reads.push_back({job.device.edit->name});
   if (!job.inputs.destination.empty())
     files.reads.push_back({.path = job.inputs.destination, .role = "the input of --to"});
   return files;

@@ -15,7 +15,7 @@ namespace hatviz {
 enum class Action {
   undo, redo, pause, reset, open, screenshot, editor, save_code, copy_command, bookmark, panels, full_screen, help, quit, dismiss,
   step, rewind, previous, next, preview, pick, find, dive, record, keyframe, zoom_in, zoom_out, left, right, up, down,
-  gallery, palette, export_work, timeline, play_film, delete_keyframe,
+  gallery, palette, export_work, timeline, play_film, delete_keyframe, kernels, overlay, pin,
 };
 // clang-format on
 

@@ -1,5 +1,7 @@
 #include "app/window/capture.hpp"
 
+#include <thread>
+
 #include "app/core/capabilities/ladder.hpp"
 #include "app/window/window_state.hpp"
 #include "support/error.hpp"
@@ -26,6 +28,8 @@ Image capture_window(const RenderJob& job, const Scene& scene) {
     for (state.update(scene.size, 1); !engine.is_idle(); state.update(scene.size, 1)) engine.wait_for_news();
     if (const auto& failure = engine.status().failure) throw BackendError(failure->message);
   }
+  for (state.update(scene.size, 1); state.treatment().is_unfinished; state.update(scene.size, 1))
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));
   for (int frame = 0; frame < kMostFramesToSettle && state.idle_ms() <= 0; ++frame)
     state.update(scene.size, 1);
   state.paint();

@@ -26,6 +26,8 @@ class WindowHost {
   virtual SavedView view() const = 0;
   /// Where the picture lies in the window.
   virtual Gui::Area picture_area() const = 0;
+  /// Whether time is changing the picture.
+  virtual bool is_moving() const = 0;
   virtual Treatment treatment() const = 0;
   /// What the action would do to the example on show; empty if nothing.
   virtual std::string_view describe(Action action) const = 0;
@@ -37,6 +39,14 @@ class WindowHost {
 
  protected:
   ~WindowHost() = default;
+};
+
+struct Lesson;
+/// What is shown of the GPU's work. The gallery and export take part in it.
+struct Inspection {
+  Overlay overlay = Overlay::none;
+  std::string card{};                     ///< that the overlays emulate; empty for one like the device
+  const Lesson* wanted_lesson = nullptr;  ///< until it has begun
 };
 
 /// The parts of the window that an extension may use. They outlive it.
@@ -51,6 +61,7 @@ struct WindowParts {
   BookmarkList& bookmarks;
   FileOpener& opener;
   KeyframeList& keyframes;
+  Inspection& inspection;
   bool& show_panels;
   std::map<std::string, double>& remembered;  ///< sizes and switches, by name, which last between runs
   fs::path config;                            ///< empty if nothing may be kept, as in a capture
@@ -80,6 +91,7 @@ struct Treatment {
   bool continues_gesture = false;  ///< a change that is under way is undone as one step
   bool finishes_pictures = false;  ///< a moving view is ordered again only once its picture is sharp
   bool waits_for_news = false;     ///< nothing will move until the worker reports
+  bool is_unfinished = false;      ///< something is still to be drawn on a finished picture
   bool has_dialog = false;         ///< which has the keyboard, but for Esc and quitting
   std::vector<Wait> waits{};
   std::string_view key_note{};  ///< above the list of keys

@@ -78,7 +78,7 @@ void Layout::draw() {
   if (parts_.top) {
     draw_docks();
     draw_edges();
-    if (show_preview && !parts_.sheet)
+    if (show_preview && !parts_.sheet && window_.inspection.overlay == Overlay::none)
       panels::preview(gui, window_.engine, window_.session,
                       {parts_.stage.low + margin, parts_.stage.high - margin});
   }
@@ -99,7 +99,16 @@ void Layout::draw_docks() {
     const Dock dock(name, *area, inset);
     for (Extension* extension : window_.extensions.active()) (extension->*draw_into)();
   };
-  dock_extensions("pane", parts_.pane, {gui.px(10), gui.px(8)}, &Extension::draw_side_pane);
+  Extension* pane_owner = nullptr;  // the last that wants it
+  for (Extension* extension : window_.extensions.active()) {
+    Treatment own;
+    extension->describe(own);
+    if (own.has_side_pane) pane_owner = extension;
+  }
+  if (parts_.pane && pane_owner != nullptr) {
+    const Dock dock("pane", *parts_.pane, {gui.px(10), gui.px(8)});
+    pane_owner->draw_side_pane();
+  }
   dock_extensions("sheet", parts_.sheet, padding, &Extension::draw_sheet);
   dock_extensions("bottom", parts_.bottom, {gui.px(12), gui.px(2)}, &Extension::draw_bottom_bar);
   if (parts_.left && parts_.left->width() > 0) {

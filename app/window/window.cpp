@@ -139,6 +139,7 @@ RenderJob job_at_close(RenderJob job, const WindowState& state) {
   job.device.request.index = state.engine.device().index;
   job.device.request.work = work_for(example, scene.params);
   if (!job.runs_all_kernels()) job.device.kernel = state.engine.kernel(example).name;
+  job.device.edit = state.engine.edit();
   job.device.present = state.engine.route_choice();
   return job;
 }

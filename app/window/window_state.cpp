@@ -40,9 +40,10 @@ WindowState::WindowState(const WindowRequest& request, const Settings& restored,
       engine(request.job.device, *request.job.example, wake),
       opener(request.job, session, keyframes, notices),
       bookmarks(config, notices),
+      inspection{request.job.outputs.overlay, request.job.device.request.gpu},
       extensions({gui, session, engine, notices, recovery, *this, writer, bookmarks, opener, keyframes,
-                  layout.show_panels, gui.remembered, config, !config.empty() && restored.example.empty(),
-                  wake}),
+                  inspection, layout.show_panels, gui.remembered, config,
+                  !config.empty() && restored.example.empty(), wake}),
       fixed_scale_(request.job.outputs.ui_scale) {
   gui.remembered = restored.layout;
   layout.show_panels = restored.show_panels;
@@ -119,7 +120,11 @@ Scene WindowState::scene() const {
 
 SavedView WindowState::view_of(const Example& example, const Scene& shown) const {
   const std::shared_ptr<const CodeState> running = engine.code_state(example, shown.params);
-  return {&example, running ? packed(example, shown, running.get()) : shown.params, shown.size, shown.time};
+  SavedView view{&example, running ? packed(example, shown, running.get()) : shown.params, shown.size,
+                 shown.time};
+  if (engine.edit())
+    view.rendered_by = fmt::format("{}/{} (edited)", engine.device().backend, engine.kernel(example).name);
+  return view;
 }
 
 void WindowState::open_files(const std::vector<fs::path>& paths) {

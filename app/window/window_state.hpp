@@ -34,6 +34,7 @@ class WindowState final : public WindowHost {
   Scene scene() const override;
   SavedView view() const override { return view_of(session.example(), scene()); }
   Gui::Area picture_area() const override { return layout.parts().picture; }
+  bool is_moving() const override { return session.is_animating() && !is_capture; }
   Size size() const { return size_; }
   /// The most lasting first.
   std::vector<Wait> waits();
@@ -50,6 +51,7 @@ class WindowState final : public WindowHost {
   BookmarkList bookmarks;
   Gui gui;
   InputQueue input;
+  Inspection inspection;
   Layout layout{*this};
   Extensions extensions;
 

@@ -25,6 +25,7 @@ Grid::Grid(const Code& code, const Launch& launch, const std::vector<Region>& va
 }
 
 Dim3 Grid::block_at(uint64_t turn) const {
+  if (launch_.only_block) return *launch_.only_block;
   __extension__ using Wide = unsigned __int128;
   return launch_.grid.position(
       static_cast<uint64_t>((Wide{turn} * stride_ + launch_.seed) % launch_.grid.volume()));
@@ -33,7 +34,7 @@ Dim3 Grid::block_at(uint64_t turn) const {
 Outcome Grid::run() {
   {
     std::vector<std::jthread> helpers;
-    const uint64_t blocks = launch_.grid.volume();
+    const uint64_t blocks = turns();
     const uint64_t threads =
         launch_.grid_barrier != 0 ? blocks : std::min(static_cast<uint64_t>(launch_.threads), blocks);
     try {
@@ -55,7 +56,7 @@ void Grid::work() {
   try {
     Block block(*this, code_, launch_);
     try {
-      for (uint64_t turn = next_turn_++; turn < launch_.grid.volume() && !has_ended(); turn = next_turn_++)
+      for (uint64_t turn = next_turn_++; turn < turns() && !has_ended(); turn = next_turn_++)
         block.run(block_at(turn));
     } catch (const LaunchEnded&) {
       has_ended_ = true;

@@ -31,6 +31,7 @@ class Grid {
 
  private:
   void work();
+  uint64_t turns() const { return launch_.only_block ? 1 : launch_.grid.volume(); }
   Dim3 block_at(uint64_t turn) const;
 
   const Code& code_;

@@ -78,8 +78,10 @@ struct Launch {
   uint64_t seed = 0;  ///< with 0, blocks and warps start in order; otherwise in an order that it chooses
   int threads = 1;    ///< of the processor
   bool counts = false;
-  int multiprocessors = 1;  ///< for %smid and %nsmid
-  int fp64_cost = 2;        ///< issue slots for each double-precision instruction
+  RequestObserver observe{};         ///< sees each request that is counted
+  std::optional<Dim3> only_block{};  ///< the rest of the grid is not run
+  int multiprocessors = 1;           ///< for %smid and %nsmid
+  int fp64_cost = 2;                 ///< issue slots for each double-precision instruction
   /// For a cooperative launch: the address of 8 zeroed bytes in `memory`, at which its blocks meet. They then
   /// all run at once, on a thread each.
   uint64_t grid_barrier = 0;

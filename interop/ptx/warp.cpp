@@ -113,6 +113,9 @@ void Warp::locate(Mask mask, const uint64_t* addresses, Space space, unsigned by
     access_global(mask, addresses, bytes, use, found);
     if (counters != nullptr) count_global_request(*counters, mask, addresses, bytes);
   }
+  if (counters != nullptr && block.launch.observe && (space == Space::shared || space == Space::global))
+    block.launch.observe(
+        {&block.code.lines[line_], space == Space::shared, writes(use), index, mask, addresses, bytes});
 }
 
 // A value counts as written if any of its bytes is: a structure is copied with its padding.

@@ -88,8 +88,15 @@ void add_three_passes(Schedule& schedule, const KernelVariant& variant, Shape sh
   const double pairs = static_cast<double>(shape.n) * shape.n;
   const unsigned tiles = divide_up(shape.n, 16U);
   for (unsigned head = 0; head < shape.heads; ++head) {
-    schedule.add({variant.code.kernel(), {{tiles, tiles}, {16, 16}}, 2 * pairs * shape.d}, scores, operands.q,
-                 operands.k, for_kernels(shape), head);
+    const Coverage coverage{
+        [top = int64_t{head} * shape.n, shape](Dim3 block, Patches& patches) {
+          patches.push_back({16 * block.x, top + 16 * block.y, 16, std::min(16U, shape.n - 16 * block.y)});
+        },
+        [shape](Dim3 /*block*/, int64_t key, int64_t row) {
+          return static_cast<unsigned>(row % shape.n % 16 * 16 + key % 16);
+        }};
+    schedule.add({variant.code.kernel(), {{tiles, tiles}, {16, 16}}, 2 * pairs * shape.d, coverage}, scores,
+                 operands.q, operands.k, for_kernels(shape), head);
     schedule.add({{module, "attention_softmax"}, compute::line_of(shape.n, 32), 20 * pairs}, scores, shape.n);
     schedule.add(
         {{module, "attention_mix"}, {{divide_up(shape.d, 16U), tiles}, {16, 16}}, 3 * pairs * shape.d},
@@ -110,9 +117,20 @@ void add_tiles(Schedule& schedule, const KernelVariant& variant, Shape shape, Op
         matrices, shape.heads, {shape.d, shape.n},
         {geometry.grid.x * tile.columns, divide_up(shape.n, tile.queries) * tile.queries});
   };
+  // Keys across, and the queries of all the heads down.
+  const auto keys_and_queries = [shape, queries = tile.queries, run = sizes.run](Dim3 block,
+                                                                                 Patches& patches) {
+    const unsigned tiles = divide_up(shape.n, queries);
+    const unsigned top = (tiles - 1 - block.y % tiles) * queries;
+    patches.push_back({int64_t{block.z} * run, int64_t{block.y / tiles} * shape.n + top, run,
+                       std::min(queries, shape.n - top)});
+  };
   const auto add = [&](const DeviceSpan& o, const DeviceSpan& softmaxes) {
-    schedule.add({{tile.module(), variant.code.function}, geometry, 3 * shape.fmas() * geometry.grid.x}, o,
-                 softmaxes, operand(operands.q), operand(operands.k), operand(operands.v), sizes);
+    schedule.add({{tile.module(), variant.code.function},
+                  geometry,
+                  3 * shape.fmas() * geometry.grid.x,
+                  {keys_and_queries}},
+                 o, softmaxes, operand(operands.q), operand(operands.k), operand(operands.v), sizes);
   };
   if (parts == 1) return add(operands.o, operands.o);  // it records no softmaxes
 

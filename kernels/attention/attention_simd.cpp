@@ -117,13 +117,21 @@ void attend_queries(Shape shape, size_t top, const float* q, const float* k, con
 
 void add_attention(compute::Schedule& schedule, Shape shape, Operands operands) {
   const size_t groups = divide_up<size_t>(shape.n, kQueries);
-  schedule.add_tasks("attention_simd", shape.heads * groups, shape.fmas() / (3 * kLanes), [=](size_t task) {
-    const size_t start = task % shape.heads * shape.n * shape.d;
-    const size_t group = groups - 1 - task / shape.heads;  // when causal, the longest go first
-    attend_queries(shape, group * kQueries, operands.q.host_pointer<float>() + start,
-                   operands.k.host_pointer<float>() + start, operands.v.host_pointer<float>() + start,
-                   operands.o.host_pointer<float>() + start);
-  });
+  const auto queries_of = [=](Dim3 task, Patches& patches) {
+    const auto top = static_cast<int64_t>((groups - 1 - task.x / shape.heads) * kQueries);
+    patches.push_back({0, int64_t{task.x % shape.heads} * shape.n + top, shape.n,
+                       std::min<int64_t>(kQueries, shape.n - top)});
+  };
+  schedule.add_tasks(
+      "attention_simd", shape.heads * groups, shape.fmas() / (3 * kLanes),
+      [=](size_t task) {
+        const size_t start = task % shape.heads * shape.n * shape.d;
+        const size_t group = groups - 1 - task / shape.heads;  // when causal, the longest go first
+        attend_queries(shape, group * kQueries, operands.q.host_pointer<float>() + start,
+                       operands.k.host_pointer<float>() + start, operands.v.host_pointer<float>() + start,
+                       operands.o.host_pointer<float>() + start);
+      },
+      {queries_of});
 }
 
 void softmax_row(float* row, size_t n) {

@@ -24,6 +24,23 @@ class Unannounced {
   Tracing tracing_;
 };
 
+/// Tells the device of a step, which begins at block `first` along that axis.
+void cover_step(Device& device, const Coverage& whole, unsigned Dim3::*axis, size_t first) {
+  if (!whole.patches) return;
+  device.cover([&] {
+    const auto shifted = [axis, first](Dim3 block) {
+      block.*axis += static_cast<unsigned>(first);
+      return block;
+    };
+    Coverage step{[=](Dim3 block, Patches& patches) { whole.patches(shifted(block), patches); }};
+    if (whole.thread_at)
+      step.thread_at = [=](Dim3 block, int64_t x, int64_t y) {
+        return whole.thread_at(shifted(block), x, y);
+      };
+    return step;
+  });
+}
+
 }  // namespace
 
 const DeviceSpan& Schedule::scratch(size_t bytes, std::string_view purpose) {
@@ -73,7 +90,7 @@ void Schedule::add_packed(const Launch& launch, std::vector<Device::Argument> ar
   const size_t per_step = parts_per_step(parts, launch.cost, divide_up(busy_blocks, blocks_per_part));
   // Launches of one kernel in a row share it, or knobs would compile it again for each.
   if (kernels_.empty() || kernels_.back().entry != launch.kernel.entry) kernels_.push_back(launch.kernel);
-  auto start = [&device = device_, &kernel = kernels_.back(), whole, by_rows,
+  auto start = [&device = device_, &kernel = kernels_.back(), whole, by_rows, coverage = launch.coverage,
                 arguments = std::move(arguments), values = std::move(values)](size_t first, size_t count) {
     std::vector<Device::Argument> bound = arguments;
     for (size_t i = 0; i < values.size(); ++i) {
@@ -83,13 +100,16 @@ void Schedule::add_packed(const Launch& launch, std::vector<Device::Argument> ar
     bound.push_back(Device::pack(first_block));
     Geometry geometry = whole;
     (by_rows ? geometry.grid.y : geometry.grid.x) = static_cast<unsigned>(count);
+    cover_step(device, coverage, by_rows ? &Dim3::y : &Dim3::x, first);
     device.launch_packed(kernel, geometry, bound);
   };
   stages_.push_back({parts, by_rows ? std::min(per_step, kTallestGrid) : per_step, launch.cost, start});
 }
 
-void Schedule::add_tasks(std::string_view name, size_t count, double cost, std::function<void(size_t)> task) {
-  auto start = [&device = device_, name, task = std::move(task)](size_t first, size_t taken) {
+void Schedule::add_tasks(std::string_view name, size_t count, double cost, std::function<void(size_t)> task,
+                         const Coverage& coverage) {
+  auto start = [&device = device_, name, task = std::move(task), coverage](size_t first, size_t taken) {
+    cover_step(device, coverage, &Dim3::x, first);
     device.run_tasks(name, taken, [&](size_t i) { task(first + i); });
   };
   stages_.push_back({count, parts_per_step(count, cost, device_.info().units), cost, start});

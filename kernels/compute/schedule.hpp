@@ -18,7 +18,8 @@ class Schedule {
   struct Launch {
     Kernel kernel;
     Geometry geometry;
-    double cost;  ///< of the whole grid, in the time of the device's multiply-adds
+    double cost;          ///< of the whole grid, in the time of the device's multiply-adds
+    Coverage coverage{};  ///< of the whole grid, for the launches that overlays show
   };
 
   /// A step should last about `step_ms`, which may be infinite.
@@ -47,7 +48,8 @@ class Schedule {
     add_packed(launch, {Device::pack(arguments)...});
   }
   /// Host code, on the device's threads.
-  void add_tasks(std::string_view name, size_t count, double cost, std::function<void(size_t)> task);
+  void add_tasks(std::string_view name, size_t count, double cost, std::function<void(size_t)> task,
+                 const Coverage& coverage = {});
 
   size_t scratch_bytes() const;
   /// Allocates, loads the kernels and does what is done once. Throws OutOfMemory.

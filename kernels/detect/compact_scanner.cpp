@@ -45,6 +45,7 @@ class CompactScanner final : public KernelScanner {
   }
 
   void classify(const Subject& subject, const Batch& batch) override {
+    cover_windows(subject, batch, false);
     device_.launch(tiles_.kernel(), {{batch.windows.blocks}, {block_}}, hits_, verdicts_, depths_,
                    subject.heat ? 1 : 0, tables_, bands_, parts_, batch.windows.first, tilings_,
                    packed_stages_, stumps_, branches_, patterns_, subsets_, nodes_, stages_, model_);

@@ -100,6 +100,33 @@ void KernelScanner::lay_grids(const std::vector<DetectBand>& bands, std::array<i
     batch.rows = cover([&](const DetectBand& band) { return line(band.rows + 1); });
   }
   send(parts_, parts);
+  host_parts_ = std::move(parts);
+}
+
+void KernelScanner::cover_windows(const Subject& subject, const Batch& batch, bool has_thread_for_each) {
+  device_.cover([&] {
+    const auto parts =
+        std::span(host_parts_).subspan(static_cast<size_t>(batch.windows.first), batch.windows.blocks);
+    const auto centres = std::make_shared<Patches>();
+    const auto pitches = std::make_shared<std::vector<double>>();
+    for (const DetectPart& part : parts) {
+      const DetectBand& band = pyramid_->bands[static_cast<size_t>(part.band)];
+      centres->push_back(
+          centres_of(band, {part.column, part.row, DETECT_PART_COLUMNS, part.rows}, subject.cascade->window));
+      pitches->push_back(1.0 * band.step * band.scale);
+    }
+    Coverage coverage{[centres](Dim3 block, Patches& patches) { patches.push_back(centres->at(block.x)); }};
+    if (!has_thread_for_each) return coverage;
+    coverage.thread_at = [centres, pitches](Dim3 block, int64_t x, int64_t y) {
+      const auto windows = [&](int64_t pixels, unsigned most) {
+        return std::min(static_cast<unsigned>(static_cast<double>(pixels) / pitches->at(block.x)), most - 1);
+      };
+      const Patch& patch = centres->at(block.x);
+      return windows(y - patch.y, kBlockRows) * DETECT_PART_COLUMNS +
+             windows(x - patch.x, DETECT_PART_COLUMNS);
+    };
+    return coverage;
+  });
 }
 
 size_t KernelScanner::scan(const Subject& subject, size_t first, bool /*is_sliced*/, Hits& hits) {

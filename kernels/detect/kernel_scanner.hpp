@@ -39,6 +39,9 @@ class KernelScanner : public Scanner {
   /// Fills `hits_` and `verdicts_`, and `depths_` if the subject has a heat map. See search.h.
   virtual void classify(const Subject& subject, const Batch& batch) = 0;
 
+  /// For an overlay, before the launch that takes the batch's windows through the cascade.
+  void cover_windows(const Subject& subject, const Batch& batch, bool has_thread_for_each);
+
   template <class T>
   void send(Buffer<T>& buffer, const std::vector<T>& values) {
     buffer.reserve(device_, values.size(), "the detector's tables");
@@ -67,6 +70,7 @@ class KernelScanner : public Scanner {
   std::tuple<Size, std::shared_ptr<const Cascade>, Search> planned_;
   std::optional<Pyramid> pyramid_;
   std::vector<Batch> batches_;
+  std::vector<DetectPart> host_parts_;
   Buffer<uint32_t> tallies_;
 };
 

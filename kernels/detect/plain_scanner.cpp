@@ -24,10 +24,11 @@ class PlainScanner final : public KernelScanner {
                    parts_, batch.rows.first, model_);
   }
 
-  void classify(const Subject& /*subject*/, const Batch& batch) override {
+  void classify(const Subject& subject, const Batch& batch) override {
     const Geometry each_window{{batch.windows.blocks}, {DETECT_PART_COLUMNS, kBlockRows}};
     device_.launch(Kernel(modules::detect_windows(), "detect_first_stage"), each_window, verdicts_, tables_,
                    bands_, parts_, batch.windows.first, nodes_, stages_, model_);
+    cover_windows(subject, batch, true);
     device_.launch(Kernel(modules::detect_windows(), "detect_all_stages"), each_window, hits_, depths_,
                    verdicts_, tables_, bands_, parts_, batch.windows.first, nodes_, stages_, model_);
   }

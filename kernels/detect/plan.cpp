@@ -130,6 +130,16 @@ Box hit_at(const DetectBand& band, int x, int y, Size window) {
           times(window.height, band.scale)};
 }
 
+Patch centres_of(const DetectBand& band, const Patch& windows, Size window) {
+  const auto corner = [&](int64_t column, int64_t row) {
+    return hit_at(band, band.step * static_cast<int>(std::min<int64_t>(column, band.across)),
+                  band.step * static_cast<int>(row), window);
+  };
+  const Box first = corner(windows.x, windows.y);
+  const Box end = corner(windows.x + windows.width, windows.y + windows.height);
+  return {first.x + first.width / 2, first.y + first.height / 2, end.x - first.x, end.y - first.y};
+}
+
 Classifier::Classifier(const Cascade& cascade, const TableLayout& layout) {
   const auto [width, height] = cascade.window;
   model = {cascade.is_lbp ? 1 : 0,

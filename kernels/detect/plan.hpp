@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "interop/coverage.hpp"
 #include "kernels/detect/cascade.hpp"
 #include "kernels/detect/layout.h"
 
@@ -19,6 +20,9 @@ struct Pyramid {
 
 /// The hit of a window at (x, y) of the band.
 Box hit_at(const DetectBand& band, int x, int y, Size window);
+
+/// Where the centres of some of a band's windows lie in the photo.
+Patch centres_of(const DetectBand& band, const Patch& windows, Size window);
 
 struct TableLayout {
   int pitch;

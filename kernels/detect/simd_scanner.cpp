@@ -68,6 +68,12 @@ class SimdScanner final : public Scanner {
     const size_t left = pyramid_->bands.size() - first;
     std::vector<Hits> found(is_sliced ? std::min(left, 6 * static_cast<size_t>(device_.info().units)) : left,
                             {{}, std::vector<uint64_t>(hits.survivors.size())});
+    device_.cover([&] {
+      Patches centres;
+      for (const DetectBand& band : std::span(pyramid_->bands).subspan(first, found.size()))
+        centres.push_back(centres_of(band, {0, 0, band.across, band.down}, subject.cascade->window));
+      return Coverage{[centres](Dim3 task, Patches& patches) { patches.push_back(centres[task.x]); }};
+    });
     device_.run_tasks("detect_simd", found.size(), [&](size_t task) {
       const DetectBand& band = pyramid_->bands[first + task];
       scan_band(subject, band, pyramid_->taps, classifiers_[static_cast<size_t>(band.step - 1)], found[task]);

@@ -72,7 +72,12 @@ void add_dft(compute::Schedule& schedule, Shape shape, const DeviceSpan& roots, 
                        const size_t start = task / groups * 2 * n;
                        sum_frequencies(n, task % groups * kFrequencies, roots.host_pointer<float>(),
                                        in.host_pointer<float>() + start, out.host_pointer<float>() + start);
-                     });
+                     },
+                     {[n, groups](Dim3 task, Patches& patches) {
+                       const size_t first = task.x % groups * kFrequencies;
+                       patches.push_back({static_cast<int64_t>(task.x / groups * n + first), 0,
+                                          static_cast<int64_t>(std::min(kFrequencies, n - first)), 1});
+                     }});
 }
 
 }  // namespace hatviz::fourier::HWY_NAMESPACE

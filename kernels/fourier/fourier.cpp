@@ -92,9 +92,9 @@ void dft(compute::Schedule& schedule, const KernelVariant& variant, Shape shape,
   if (variant.is_host_code()) return dft_simd(schedule, shape, roots_of_unity(schedule, shape.n), in, out);
   const auto& plan = variant.plan_as<DftPlan>();
   const auto count = static_cast<unsigned>(shape.points());
-  const compute::Schedule::Launch launch{variant.code.kernel(),
-                                         compute::line_of(count, schedule.knob(kDftBlock)),
-                                         plan.cost_per_term * count * shape.n};
+  const compute::Schedule::Launch launch{
+      variant.code.kernel(), compute::line_of(count, schedule.knob(kDftBlock)),
+      plan.cost_per_term * count * shape.n, runs_of(schedule.knob(kDftBlock), 0, count, count)};
   if (!plan.reads_roots) return schedule.add(launch, out, in, shape.n, count);
   schedule.add(launch, out, in, roots_of_unity(schedule, shape.n), shape.n, count);
 }

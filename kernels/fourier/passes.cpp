@@ -66,7 +66,11 @@ void add_pass(compute::Schedule& schedule, FftMethod method, const FftPass& pass
   const size_t points = size_t{pass.butterflies} * pass.radix;
   const double cost = 8 * (std::log2(pass.radix) + 1) * static_cast<double>(points);
   const auto add = [&](const Kernel& kernel, size_t threads, const auto&... arguments) {
-    schedule.add({kernel, compute::line_of(threads, FFT_THREADS), cost}, out, in, roots, arguments...);
+    const auto count = static_cast<int64_t>(points);
+    const Geometry geometry = compute::line_of(threads, FFT_THREADS);
+    schedule.add(
+        {kernel, geometry, cost, runs_of(divide_up<int64_t>(count, geometry.grid.x), 0, count, count)}, out,
+        in, roots, arguments...);
   };
   if (method == FftMethod::radix2) return add({modules::fourier_fft(), "fft_radix2"}, pass.butterflies, pass);
   if (method == FftMethod::radix8) return add({modules::fourier_fft(), "fft_radix8"}, pass.butterflies, pass);

@@ -141,6 +141,7 @@ AddTransforms plan_simd_passes(compute::Schedule& schedule, Shape largest) {
       schedule.scratch(fits_one_core ? 0 : largest.batch * row_floats * sizeof(float), "the passes");
 
   return [=, &schedule, &table, &spare](unsigned batch, const DeviceSpan& in, const DeviceSpan& out) {
+    const auto points = static_cast<int64_t>(batch * floats / 2);
     const double pass_cost = 0.25 * static_cast<double>(batch * row_floats);
     if (fits_one_core) {
       const size_t together = divide_up(kRowsInTask, plan->rows());
@@ -156,19 +157,22 @@ AddTransforms plan_simd_passes(compute::Schedule& schedule, Shape largest) {
         }
       };
       schedule.add_tasks("fft_simd", divide_up<size_t>(batch, together),
-                         static_cast<double>(plan->pass_count()) * pass_cost, whole_transforms);
+                         static_cast<double>(plan->pass_count()) * pass_cost, whole_transforms,
+                         runs_of(static_cast<int64_t>(together * floats / 2), 0, points, points));
       return;
     }
     const size_t parts = plan->rows() / kRowsInTask;
     for (size_t k = 0; k < plan->pass_count(); ++k) {
-      schedule.add_tasks("fft_simd_pass", batch * parts, pass_cost,
-                         [=, &table, &spare, &in, &out](size_t task) {
-                           const size_t i = task / parts;
-                           plan->run(k, task % parts, parts,
-                                     {table.host_pointer<float>(), in.host_pointer<float>() + i * floats,
-                                      spare.host_pointer<float>() + i * row_floats,
-                                      out.host_pointer<float>() + i * floats, nullptr});
-                         });
+      schedule.add_tasks(
+          "fft_simd_pass", batch * parts, pass_cost,
+          [=, &table, &spare, &in, &out](size_t task) {
+            const size_t i = task / parts;
+            plan->run(k, task % parts, parts,
+                      {table.host_pointer<float>(), in.host_pointer<float>() + i * floats,
+                       spare.host_pointer<float>() + i * row_floats, out.host_pointer<float>() + i * floats,
+                       nullptr});
+          },
+          runs_of(static_cast<int64_t>(floats / 2 / parts), 0, points, points));
     }
   };
 }

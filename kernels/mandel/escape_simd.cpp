@@ -358,6 +358,13 @@ void escape_band(Device& device, Field& field, DeviceSpan paused, const MandelBa
   // Several chunks for each thread, so that the last one to finish does not keep the others waiting.
   const size_t chunk =
       std::clamp<size_t>(samples / (32 * static_cast<size_t>(device.info().units)) / 96 * 96, 192, kChunk);
+  device.cover([&] {
+    const int64_t first = int64_t{band.first_row} * band.width;
+    Coverage runs =
+        runs_of(static_cast<int64_t>(chunk), first, first + static_cast<int64_t>(samples), band.width);
+    runs.starts_again = first == 0 && band.from == 0;
+    return runs;
+  });
   device.run_tasks("mandel_simd", divide_up(samples, chunk), [&](size_t task) HWY_ATTR {
     Chunk<Real>(field, paused, band, plane, task * chunk, std::min(chunk, samples - task * chunk)).run();
   });

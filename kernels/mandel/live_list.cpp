@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "modules/mandel_turn.hpp"
+#include "support/error.hpp"
 
 namespace hatviz::mandel {
 namespace {
@@ -17,6 +18,7 @@ constexpr double kMostQueuedRounds = 8;
 /// With nobody waiting to cancel, a step may take this many times step_ms. No launch is longer for it.
 constexpr double kUnwatchedSteps = 4;
 constexpr double kMostRoundSteps = 1 << 30;
+constexpr double kLongestWholeOrbit = 5e7;  ///< in instructions
 /// DeviceInfo::threads_to_fill is this many times what a GPU holds at once.
 constexpr double kWavesToFill = 4;
 
@@ -26,6 +28,24 @@ constexpr double kCardThreads = 1536;
 
 unsigned patches_across(const MandelRound& round) {
   return divide_up(round.width, MANDEL_PATCH_WIDTH);
+}
+
+/// Of a launch without the list. This undoes cell_at().
+Coverage coverage_of(const MandelRound& round, unsigned block_threads) {
+  const int64_t across = patches_across(round);
+  const auto patches = [=](Dim3 block, Patches& out) {
+    const unsigned before = block.x * block_threads;
+    add_run(out, (round.first + before) / MANDEL_PATCH,
+            std::min(block_threads, round.threads - before) / MANDEL_PATCH, across,
+            {MANDEL_PATCH_WIDTH, MANDEL_PATCH_HEIGHT});
+  };
+  const auto thread_at = [=](Dim3 block, int64_t column, int64_t row) {
+    const int64_t patch = row / MANDEL_PATCH_HEIGHT * across + column / MANDEL_PATCH_WIDTH;
+    const int64_t position =
+        patch * MANDEL_PATCH + row % MANDEL_PATCH_HEIGHT * MANDEL_PATCH_WIDTH + column % MANDEL_PATCH_WIDTH;
+    return static_cast<unsigned>(position) - round.first - block.x * block_threads;
+  };
+  return {patches, thread_at, round.first == 0};
 }
 
 }  // namespace
@@ -63,16 +83,23 @@ void LiveList::start(Field& field, const Workload& workload, bool is_watched) {
       info.has_warps() ? workload.round_instructions / workload.step_instructions : kMostRoundSteps;
 
   // Orbits that fit in two rounds need no list, and the host need not wait for them.
+  // For an overlay, each sample stays in the block that began it.
+  const bool keeps_blocks = device_.watcher != nullptr;
+  if (keeps_blocks && info.is_gpu && !info.emulated &&
+      view.limit * workload.step_instructions > kLongestWholeOrbit)
+    throw BackendError("these orbits are too long to run whole on a GPU, whose watchdog would end them");
   const bool ends_at_once =
-      workload.steps_are_iterations && view.limit <= std::min(2 * shortest_round_, work_ / filling_threads);
+      keeps_blocks ||
+      (workload.steps_are_iterations && view.limit <= std::min(2 * shortest_round_, work_ / filling_threads));
   round_.uses_list = ends_at_once ? 0 : 1;
   const double room = kListShareOfMemory * static_cast<double>(info.memory_bytes) /
                       static_cast<double>(2 * workload.sample_bytes);
   const double threads = ends_at_once ? work_ / view.limit
                                       : std::min({std::max(filling_threads, work_ / shortest_round_),
                                                   kLongestList, std::max(room, fewest_threads_)});
-  capacity_ = static_cast<unsigned>(std::ceil(std::min<double>(threads, round_.positions) / MANDEL_PATCH)) *
-              MANDEL_PATCH;
+  const unsigned granule = keeps_blocks ? workload.block_threads : MANDEL_PATCH;
+  capacity_ =
+      static_cast<unsigned>(std::ceil(std::min<double>(threads, round_.positions) / granule)) * granule;
 
   const size_t bytes = ends_at_once ? 1 : capacity_ * workload.sample_bytes;
   for (Buffer<std::byte>& samples : samples_) {
@@ -87,7 +114,8 @@ void LiveList::step(const std::function<void(const Launch&)>& launch) {
   round_.threads = std::min(capacity_, remaining_);
   if (round_.uses_list == 0) {
     round_.first = round_.positions - remaining_;
-    round_.steps = round_.limit;
+    round_.steps = workload_.steps_are_iterations ? round_.limit : INT32_MAX;
+    device_.cover([this] { return coverage_of(round_, workload_.block_threads); });
     launch(next_launch());
     remaining_ -= round_.threads;
     // They count as ready at once, since whatever reads them is queued behind the launch.

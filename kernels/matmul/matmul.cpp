@@ -124,9 +124,12 @@ void multiply_row(Shape shape, const float* a, const float* b, float* c, size_t 
 
 void multiply_rows(Schedule& schedule, Shape shape, const DeviceSpan& a, const DeviceSpan& b,
                    const DeviceSpan& c) {
-  schedule.add_tasks("matmul_threads", shape.m, kCostFromMemory * shape.fmas(), [&, shape](size_t row) {
-    multiply_row(shape, a.host_pointer<float>(), b.host_pointer<float>(), c.host_pointer<float>(), row);
-  });
+  schedule.add_tasks(
+      "matmul_threads", shape.m, kCostFromMemory * shape.fmas(),
+      [&, shape](size_t row) {
+        multiply_row(shape, a.host_pointer<float>(), b.host_pointer<float>(), c.host_pointer<float>(), row);
+      },
+      runs_of(shape.n, 0, int64_t{shape.m} * shape.n, shape.n));
 }
 
 }  // namespace
@@ -197,10 +200,13 @@ void multiply(Schedule& schedule, const KernelVariant& variant, Shape shape, con
                     compute::split_sum(shape.k, parts).run};
   const double cost = shape.fmas() * (variant.needs == KernelVariant::Needs::barriers ? kCostFromSharedMemory
                                                                                       : kCostFromMemory);
+  const bool has_rows = layout.geometry.grid.y == 1 && static_cast<unsigned>(layout.tile.width) == shape.n;
+  const Coverage coverage = has_rows ? runs_of(static_cast<int64_t>(layout.tile.area()), 0, elements, shape.n)
+                                     : tiles_of(layout.tile);
 
   if (variant.grade == KernelVariant::Grade::half) {
     schedule.add(
-        {kernel, layout.geometry, cost}, sums,
+        {kernel, layout.geometry, cost, coverage}, sums,
         schedule.narrowed(a, 1, {shape.k, shape.m}, {sizes.padded_k, divide_up(shape.m, 128U) * 128}),
         schedule.narrowed(b, 1, {shape.n, shape.k}, {sizes.padded_n, sizes.padded_k}), sizes);
   } else {
@@ -208,7 +214,7 @@ void multiply(Schedule& schedule, const KernelVariant& variant, Shape shape, con
     const compute::Split passes =
         compute::split_sum(sizes.run, std::min(divide_up(sizes.run, kLongestFloatRun), kMostPasses));
     for (sizes.run = passes.run; sizes.earlier < shape.k; sizes.earlier += parts * sizes.run)
-      schedule.add({kernel, layout.geometry, cost / passes.parts}, sums, a, b, sizes);
+      schedule.add({kernel, layout.geometry, cost / passes.parts, coverage}, sums, a, b, sizes);
   }
   if (parts == 1) return;
   schedule.add({{modules::matmul_parts(), "matmul_add_parts"},

@@ -120,10 +120,14 @@ void add_packed(compute::Schedule& schedule, Shape shape, const DeviceSpan& a, c
   const Size tile = choose_tile(shape, schedule.device().info().units);
   schedule.add_tasks("matmul_simd",
                      divide_up<size_t>(shape.m, tile.height) * divide_up<size_t>(shape.n, tile.width),
-                     shape.fmas() / (3 * kLanes), [&, shape, tile](size_t task) {
+                     shape.fmas() / (3 * kLanes),
+                     [&, shape, tile](size_t task) {
                        multiply_block(shape, a.host_pointer<float>(), packed.host_pointer<float>(),
                                       c.host_pointer<float>(), tile, task);
-                     });
+                     },
+                     {[tile, across = divide_up<int64_t>(shape.n, tile.width)](Dim3 task, Patches& patches) {
+                       add_run(patches, task.x, 1, across, tile);
+                     }});
 }
 
 }  // namespace hatviz::matmul::HWY_NAMESPACE

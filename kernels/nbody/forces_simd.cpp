@@ -242,13 +242,12 @@ void walk_part(const Tree<Real>& tree, std::span<const Four<Real>> bodies, Real 
 
 template <class Real>
 void walk_range(const Tree<Real>& tree, DeviceSpan forces, const NbodyRange& range, Real softening2) {
-  constexpr unsigned kTask = 4 * NBODY_GROUP;
   const auto* order = tree.curve.order().template host_pointer<uint32_t>();
   const auto* parts = tree.parts.template host_pointer<Part<Real>>();
   tree.device.run_tasks(
-      "nbody_walk_simd", divide_up(range.end - range.first, kTask), [&](size_t task) HWY_ATTR {
-        const size_t start = range.first + task * kTask;
-        const size_t end = std::min<size_t>(start + kTask, range.end);
+      "nbody_walk_simd", divide_up(range.end - range.first, kWalkersInTask), [&](size_t task) HWY_ATTR {
+        const size_t start = range.first + task * kWalkersInTask;
+        const size_t end = std::min<size_t>(start + kWalkersInTask, range.end);
         for (size_t first = start; first < end; first += parts[first].size) {
           const std::span<const Four<Real>> bodies(tree.centres.template host_pointer<Four<Real>>() + first,
                                                    std::min<size_t>(parts[first].size, end - first));

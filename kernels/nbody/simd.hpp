@@ -6,6 +6,8 @@
 
 namespace hatviz::nbody::simd {
 
+constexpr unsigned kWalkersInTask = 4 * NBODY_GROUP;
+
 void sum_directly(Device& device, DeviceSpan forces, DeviceSpan positions, const NbodyRange& range,
                   float softening2);
 void sum_directly(Device& device, DeviceSpan forces, DeviceSpan positions, const NbodyRange& range,

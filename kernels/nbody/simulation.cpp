@@ -115,6 +115,7 @@ class SimulationIn final : public Simulation {
   double least_softening() const override { return std::sqrt(kLeastSoftening2) * units_.length; }
 
   State state() const override { return {kArithmeticOf<Real>, units_, count_, positions_, velocities_}; }
+  std::optional<TreeLayout> tree() const override { return solver_->tree(); }
 
   Totals totals() override {
     device_.launch(Kernel(module(), "nbody_sums"), threads(sums_.size() / 2), sums_, positions_, velocities_,

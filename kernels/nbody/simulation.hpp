@@ -49,6 +49,7 @@ class Simulation {
   virtual double least_softening() const = 0;
 
   virtual State state() const = 0;
+  virtual std::optional<TreeLayout> tree() const = 0;
   // These wait for the device.
   virtual Totals totals() = 0;
   virtual Bodies bodies() const = 0;

@@ -47,6 +47,18 @@ struct Plan {
   bool is_tiled = false;
 };
 
+/// The bodies lie in one row, in the solver's order. A thread's are a block's length apart.
+void cover_bodies(Device& device, const NbodyRange& range, unsigned per_block, unsigned threads) {
+  device.cover([&] {
+    Coverage runs = runs_of(per_block, range.first, range.end, range.count);
+    runs.thread_at = [=](Dim3 /*block*/, int64_t body, int64_t /*row*/) {
+      return (static_cast<unsigned>(body) - range.first) % threads;
+    };
+    runs.starts_again = range.first == 0;
+    return runs;
+  });
+}
+
 class LoadedCode {
  public:
   LoadedCode(Device& device, const SolverCode& code, Arithmetic arithmetic, const Knobs& knobs)
@@ -112,6 +124,7 @@ class DirectSolver final : public ForceSolver {
   void begin(DeviceSpan /*positions*/, double /*theta*/, double /*softening2*/) override {}
 
   void pull(DeviceSpan forces, DeviceSpan positions, const NbodyRange& range, double softening2) override {
+    cover_bodies(device_, range, block_targets_, std::max(plan_.direct.block, 1U));
     if (!code_) return simd::sum_directly(device_, forces, positions, range, static_cast<Real>(softening2));
     const unsigned targets = range.end - range.first;
     device_.launch(code_->kernel_for(range),
@@ -150,10 +163,16 @@ class TreeSolver final : public ForceSolver {
 
   void pull(DeviceSpan forces, DeviceSpan /*positions*/, const NbodyRange& range,
             double softening2) override {
+    cover_bodies(tree_.device, range, code_ ? plan_.walk.block : simd::kWalkersInTask,
+                 std::max(plan_.walk.block, 1U));
     if (!code_) return simd::walk(tree_, forces, range, static_cast<Real>(softening2));
     tree_.device.launch(code_->kernel_for(range), threads(range.end - range.first, plan_.walk.block), forces,
                         tree_.curve.order(), tree_.centres, tree_.extents, tree_.moments, tree_.parts,
                         tree_.device_levels, range, static_cast<Real>(softening2));
+  }
+
+  std::optional<TreeLayout> tree() const override {
+    return TreeLayout{tree_.curve.order(), tree_.extents, sizeof(Extent<Real>), tree_.levels};
   }
 
  private:

@@ -18,6 +18,14 @@ Solver faster_solver(const DeviceInfo& device, size_t count);
 /// About how many bodies the tree moves by a step in that time. It too is an estimate.
 double bodies_per_step(const DeviceInfo& device, double seconds);
 
+/// Where a solver keeps its tree, for an overlay.
+struct TreeLayout {
+  DeviceSpan order;    ///< the bodies' numbers, along the curve
+  DeviceSpan extents;  ///< a walk reads a node's to judge it. They start at level 1
+  size_t extent_bytes;
+  NbodyLevels levels;
+};
+
 class ForceSolver {
  public:
   /// The knobs apply in float. Throws OutOfMemory, and as TunedKernel.
@@ -32,6 +40,7 @@ class ForceSolver {
   /// The range starts at a multiple of targets_per_launch(), and is no longer. Its order is the solver's own,
   /// but forces are written in the bodies' order.
   virtual void pull(DeviceSpan forces, DeviceSpan positions, const NbodyRange& range, double softening2) = 0;
+  virtual std::optional<TreeLayout> tree() const { return std::nullopt; }
 };
 
 }  // namespace hatviz::nbody

@@ -1,5 +1,8 @@
 #include "kernels/vecadd/vecadd.hpp"
 
+#include <bit>
+#include <cmath>
+
 #include "modules/vecadd/all.hpp"
 
 namespace hatviz::vecadd {
@@ -21,14 +24,21 @@ template <size_t Elements>
 void thread_for_each(Schedule& schedule, const KernelCode& code, Shape shape, const DeviceSpan& a,
                      const DeviceSpan& b, const DeviceSpan& c) {
   const Geometry geometry = compute::line_of(divide_up<size_t>(shape.n, Elements), shape.block);
-  schedule.add({code.kernel(), geometry, kCostPerElement * shape.n}, c, a, b, shape.n);
+  schedule.add({code.kernel(), geometry, kCostPerElement * shape.n,
+                runs_of(Elements * shape.block, 0, shape.n, columns_for(shape.n))},
+               c, a, b, shape.n);
 }
 
 void threads_to_fill_device(Schedule& schedule, const KernelCode& code, Shape shape, const DeviceSpan& a,
                             const DeviceSpan& b, const DeviceSpan& c) {
   const Geometry geometry =
       compute::line_of(std::min<size_t>(shape.n, schedule.device().info().threads_to_fill), shape.block);
-  schedule.add({code.kernel(), geometry, kCostPerElement * shape.n}, c, a, b, shape.n,
+  const auto strides = [shape, stride = int64_t{geometry.grid.x} * shape.block](Dim3 block,
+                                                                                Patches& patches) {
+    for (int64_t first = int64_t{block.x} * shape.block; first < shape.n; first += stride)
+      add_run(patches, first, std::min<int64_t>(shape.block, shape.n - first), columns_for(shape.n));
+  };
+  schedule.add({code.kernel(), geometry, kCostPerElement * shape.n, {strides}}, c, a, b, shape.n,
                geometry.grid.x * shape.block);
 }
 
@@ -41,14 +51,21 @@ void add_run(float* __restrict__ c, const float* a, const float* b, size_t count
 void task_for_each_run(Schedule& schedule, const KernelCode& /*code*/, Shape shape, const DeviceSpan& a,
                        const DeviceSpan& b, const DeviceSpan& c) {
   const size_t n = shape.n;
-  schedule.add_tasks("vecadd_simd", divide_up(n, kRun), kCostPerElement * shape.n, [&, n](size_t task) {
-    const size_t first = task * kRun;
-    add_run(c.host_pointer<float>() + first, a.host_pointer<float>() + first, b.host_pointer<float>() + first,
-            std::min(kRun, n - first));
-  });
+  schedule.add_tasks(
+      "vecadd_simd", divide_up(n, kRun), kCostPerElement * shape.n,
+      [&, n](size_t task) {
+        const size_t first = task * kRun;
+        add_run(c.host_pointer<float>() + first, a.host_pointer<float>() + first,
+                b.host_pointer<float>() + first, std::min(kRun, n - first));
+      },
+      runs_of(kRun, 0, shape.n, columns_for(n)));
 }
 
 }  // namespace
+
+int64_t columns_for(size_t n) {
+  return static_cast<int64_t>(std::bit_ceil(static_cast<size_t>(std::ceil(std::sqrt(n)))));
+}
 
 std::span<const KernelVariant> variants() {
   using Needs = KernelVariant::Needs;

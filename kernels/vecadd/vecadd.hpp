@@ -6,6 +6,8 @@
 namespace hatviz::vecadd {
 
 std::span<const KernelVariant> variants();
+/// The length of the rows into which a picture folds a vector.
+int64_t columns_for(size_t n);
 
 struct Shape {
   unsigned n;

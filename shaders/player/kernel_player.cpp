@@ -115,6 +115,7 @@ class KernelPlayer final : public Player {
     std::array<Device::Argument, kChannelCount + 3> arguments{};
     std::ranges::transform(spans, arguments.begin(), Device::pack<DeviceSpan>);
     arguments.back() = Device::pack(frame);
+    device_.cover([&] { return pass.slot == kImage ? coverage_of(band, compiled.span) : Coverage(); });
     device_.launch_packed(compiled.program->kernel(), geometry_of(band, compiled.span), arguments);
     loop_budget_ = band.loop_budget;
     const Summary& summary = translations_[band.pass].summary();
@@ -204,9 +205,35 @@ class KernelPlayer final : public Player {
   // Playback gives such a pass the words of: time, mouse x, mouse y, and whether the button is down.
   void draw_own(const Draw& band) {
     const auto real = [&](size_t i) { return std::bit_cast<float>(band.uniforms[i]); };
+    device_.cover([&] {
+      const Dim3 block = tiles_over(1, 1).block;
+      Coverage tiles = tiles_of({static_cast<int>(block.x), static_cast<int>(block.y)});
+      tiles.thread_at = [block](Dim3 /*index*/, int64_t x, int64_t y) {
+        return static_cast<unsigned>(y % block.y * block.x + x % block.x);
+      };
+      tiles.starts_again = true;
+      return tiles;
+    });
     device_.launch(passes_[0].program->kernel(), tiles_over(size_.width, size_.height),
                    texture_of(band.target).target(), size_.width, size_.height, real(0), real(1), real(2),
                    static_cast<int>(real(3)));
+  }
+
+  /// On a device with warps. A shader counts rows from the bottom. This undoes the order of lanes in entry.h.
+  Coverage coverage_of(const Draw& band, int span) const {
+    const int64_t width = span * static_cast<int64_t>(block_.columns);
+    const int64_t height = span * static_cast<int64_t>(block_.rows);
+    const int64_t above = band.size.height - band.first_row;
+    const auto patches = [=](Dim3 block, Patches& out) {
+      out.push_back({block.x * width, above - (block.y + 1) * height, width, height});
+    };
+    const auto thread_at = [=, warps_across = block_.columns / 8](Dim3 /*block*/, int64_t x, int64_t y) {
+      const auto column = static_cast<unsigned>(x % width / span);
+      const auto row = static_cast<unsigned>((above - 1 - y) % height / span);
+      return (row / 4 * warps_across + column / 8) * 32 +
+             ((column & 1) | (row & 1) << 1 | (column & 6) << 1 | (row & 2) << 3);
+    };
+    return {patches, thread_at, band.first_row == 0};
   }
 
   Geometry geometry_of(const Draw& band, int span) const {

@@ -11,8 +11,10 @@
 #include "interop/dialect/host_half.hpp"
 #include "kernels/attention/attention.hpp"
 #include "kernels/fourier/fourier.hpp"
+#include "kernels/kernel_edit.hpp"
 #include "kernels/matmul/matmul.hpp"
 #include "support/error.hpp"
+#include "support/text.hpp"
 #include "tests/kit/devices.hpp"
 
 namespace hatviz::test {
@@ -298,12 +300,14 @@ TEST(LadderCheck, FailsOnNanAndNamesTheFirstWrongElement) {
 
 TEST(LadderSources, EachKernelShowsItsOwn) {
   for (const Example* example : examples()) {
-    const auto* ladder = example->capability<Ladder>();
-    if (ladder == nullptr) continue;
+    if (example->capability<Ladder>() == nullptr) continue;
     for (const KernelVariant& kernel : example->kernels) {
-      const auto [text, start] = ladder->source_of(kernel);
-      EXPECT_THAT(std::string(text.substr(start, text.find("\n}\n", start) - start)),
-                  AllOf(::testing::StartsWith("//"), HasSubstr(std::string(kernel.code.function) + "(")));
+      const KernelSource source = source_of(kernel.code);
+      const Strings lines = split(source.text, '\n');
+      EXPECT_THAT(
+          join(Strings(lines.begin() + source.first_line - 1, lines.begin() + source.last_line), "\n"),
+          AllOf(::testing::StartsWith("//"), HasSubstr(std::string(kernel.code.function) + "("),
+                ::testing::EndsWith("}")));
     }
   }
 }

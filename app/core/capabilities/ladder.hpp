@@ -11,17 +11,11 @@ namespace hatviz {
 
 class Ladder {
  public:
-  struct Excerpt {
-    std::string_view text;  ///< the whole file
-    size_t start;           ///< of the comment above the kernel
-  };
-
   virtual ~Ladder() = default;
   /// How many runs are timed, unless the user says.
   virtual int default_runs() const = 0;
   /// The values that open these files as its inputs, in order. Throws InputError.
   virtual Assignments open_arrays(const std::vector<fs::path>& paths) const = 0;
-  virtual Excerpt source_of(const KernelVariant& kernel) const = 0;
 };
 
 /// The capability of such an example's runners, once they are configured without rough pictures.

@@ -90,6 +90,33 @@ class Attention final : public Problem {
             of_head(3)};
   }
 
+  // Keys lie across, and the queries of all the heads down. A row of Q or K lights its edge of the map.
+  BlockMap block_map(OnDevice arrays, std::span<const Rectangle> areas) const override {
+    const auto n = static_cast<int64_t>(n_);
+    const auto d = static_cast<int64_t>(d_);
+    const int64_t top = n * std::min(params_.get<int64_t>("head"), static_cast<int64_t>(heads_) - 1);
+    const BlockMap::Projection map{{0, top, n, n}, areas[0]};
+    const auto edge = [=](bool is_query) {
+      return [=](uint64_t element) {
+        const int64_t row = static_cast<int64_t>(element) / d;
+        const int64_t depth = divide_up<int64_t>(n, 50);
+        return std::optional(map.of(is_query ? Patch{0, row, depth, 1} : Patch{row - top, top, 1, depth}));
+      };
+    };
+    const Patch all{0, 0, n, n * static_cast<int64_t>(heads_)};
+    return {
+        .cells = all,
+        .projections = {map},
+        .stored =
+            [=](uint64_t index) {
+              const int64_t column = static_cast<int64_t>(index) % d;
+              return Patch{column * n / d, static_cast<int64_t>(index) / d % all.height, divide_up(n, d), 1};
+            },
+        .inputs = {{arrays.inputs[0], sizeof(float), edge(true)},
+                   {arrays.inputs[1], sizeof(float), edge(false)},
+                   shown_input(arrays.inputs[2], {{0, top, d, n}, areas[1]})}};
+  }
+
  private:
   attention::Shape shape() const {
     return {static_cast<unsigned>(heads_), static_cast<unsigned>(n_), static_cast<unsigned>(d_),

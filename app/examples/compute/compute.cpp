@@ -2,7 +2,6 @@
 
 #include <fmt/ranges.h>
 
-#include "embedded/kernel_sources.hpp"
 #include "support/error.hpp"
 #include "support/media/file_kind.hpp"
 #include "support/text.hpp"
@@ -140,11 +139,6 @@ Assignments ComputeExample::open_arrays(const std::vector<fs::path>& paths) cons
     }
   }
   return values;
-}
-
-Ladder::Excerpt ComputeExample::source_of(const KernelVariant& kernel) const {
-  const std::string_view text = embedded::kernel_sources().at(kernel.code.file());
-  return {text, text.rfind("\n\n", text.find(fmt::format("void {}(", kernel.code.function))) + 2};
 }
 
 // An array does not say which example it is for.

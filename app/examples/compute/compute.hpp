@@ -33,7 +33,6 @@ class ComputeExample : public Example, public Ladder, public FileInput, public Q
 
   int default_runs() const override { return 10; }
   Assignments open_arrays(const std::vector<fs::path>& paths) const override;
-  Excerpt source_of(const KernelVariant& kernel) const override;
 
   std::string_view input_formats() const override { return "arrays as .npy or .npz"; }
   Certainty recognises(const fs::path& path) const override;

@@ -105,6 +105,15 @@ class Transform final : public Problem {
             errors};
   }
 
+  // The points lie in one row, as the spectrogram's time and the signal do.
+  BlockMap block_map(OnDevice arrays, std::span<const Rectangle> areas) const override {
+    const Patch all{0, 0, static_cast<int64_t>(n_ * batch_), 1};
+    return {.cells = all,
+            .projections = {{all, areas[0]}},
+            .stored = [all](uint64_t index) { return Patch{static_cast<int64_t>(index / 2) % all.width}; },
+            .inputs = {shown_input(arrays.inputs[0], {all, areas[1]}, 2 * sizeof(float))}};
+  }
+
  private:
   fourier::Shape shape() const { return {static_cast<unsigned>(n_), static_cast<unsigned>(batch_)}; }
 

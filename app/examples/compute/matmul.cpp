@@ -83,6 +83,16 @@ class MatrixProduct final : public Problem {
             c};
   }
 
+  BlockMap block_map(OnDevice arrays, std::span<const Rectangle> areas) const override {
+    const auto [m, n, k] = shape();
+    const Patch c{0, 0, n, m};
+    return {.cells = c,
+            .projections = {{c, areas[0]}},
+            .stored = stored_in_rows(n, c.area()),
+            .inputs = {shown_input(arrays.inputs[0], {{0, 0, k, m}, areas[1]}),
+                       shown_input(arrays.inputs[1], {{0, 0, n, k}, areas[2]})}};
+  }
+
  private:
   matmul::Shape shape() const {
     return {static_cast<unsigned>(m_), static_cast<unsigned>(n_), static_cast<unsigned>(k_)};

@@ -10,6 +10,22 @@ double Array::floats() const {
   return count;
 }
 
+BlockMap::Input shown_input(const DeviceSpan& memory, const BlockMap::Projection& shown,
+                            size_t element_bytes) {
+  return {memory, element_bytes, [shown](uint64_t element) {
+            const Patch cell{static_cast<int64_t>(element) % shown.cells.width,
+                             static_cast<int64_t>(element) / shown.cells.width};
+            return shown.cells.holds(cell.x, cell.y) ? std::optional(shown.of(cell)) : std::nullopt;
+          }};
+}
+
+std::function<Patch(uint64_t)> stored_in_rows(int64_t columns, int64_t count) {
+  return [=](uint64_t index) {
+    const int64_t element = static_cast<int64_t>(index) % count;
+    return Patch{element % columns, element / columns};
+  };
+}
+
 ChartPanel signed_map(size_t rows, size_t columns, float scale) {
   return {.kind = CHART_SIGNED,
           .rows = static_cast<unsigned>(rows),

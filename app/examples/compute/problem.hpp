@@ -1,6 +1,7 @@
 // One compute example at one size: its arrays, its kernels' launches, its reference and its picture.
 #pragma once
 
+#include "app/core/capabilities/block_layout.hpp"
 #include "app/core/example.hpp"
 #include "kernels/compute/chart_layout.h"
 #include "kernels/compute/schedule.hpp"
@@ -74,6 +75,8 @@ class Problem {
     return kFloatTolerance;
   }
   virtual Panels draw(const ChartSource& source) const = 0;
+  /// `areas` are those of the main panel, the first and the second.
+  virtual BlockMap block_map(OnDevice arrays, std::span<const Rectangle> areas) const = 0;
 
   std::vector<Array> inputs;
   Array output;
@@ -91,6 +94,11 @@ inline float noise(uint64_t seed, uint64_t index) {
   return static_cast<float>(static_cast<int32_t>(bits >> 32)) * 0x1p-31F;
 }
 
+/// An array in rows, of which a panel shows those cells.
+BlockMap::Input shown_input(const DeviceSpan& memory, const BlockMap::Projection& shown,
+                            size_t element_bytes = sizeof(float));
+/// For an output in rows, or parts of a split sum that are stacked like it.
+std::function<Patch(uint64_t)> stored_in_rows(int64_t columns, int64_t count);
 /// A heat map of signed values.
 ChartPanel signed_map(size_t rows, size_t columns, float scale);
 /// The largest length of `count` vectors, whose starts and elements lie these strides apart.

@@ -33,7 +33,7 @@ struct KeptResults {
   std::vector<KernelTiming> timings;
 };
 
-class ComputeRunner final : public Runner, public LadderControls, public Tunable {
+class ComputeRunner final : public Runner, public LadderControls, public Tunable, public BlockLayout {
  public:
   ComputeRunner(const ComputeExample& example, Device& device, const KernelVariant& kernel)
       : Tunable(example, kernel, device.info()), example_(example), device_(device), sheet_(device) {}
@@ -54,6 +54,9 @@ class ComputeRunner final : public Runner, public LadderControls, public Tunable
       if (race_ && old->device == device_name() && !old->timings.empty())
         race_->skip(std::move(old->timings));
     }
+    // An edit may have changed other kernels of its file, and only this one has been tried.
+    is_race_left_out_ = race_ && !race_->is_over() && device_.substitute != nullptr;
+    if (is_race_left_out_) race_->skip({{tuning().kernel}});
   }
 
   void restart() override {
@@ -144,10 +147,15 @@ class ComputeRunner final : public Runner, public LadderControls, public Tunable
     return arrays;
   }
 
+  BlockMap block_map(Size picture) override {
+    return workload_->problem().block_map(workload_->arrays(), Sheet::areas(picture));
+  }
+
   std::any export_state() override {
     if (!schedule_) return {};
-    return KeptResults{workload_->params(), std::move(workload_->answer), device_name(),
-                       race_ && race_->is_over() ? race_->timings : std::vector<KernelTiming>()};
+    return KeptResults{
+        workload_->params(), std::move(workload_->answer), device_name(),
+        race_ && race_->is_over() && !is_race_left_out_ ? race_->timings : std::vector<KernelTiming>()};
   }
   void import_state(std::any&& state) override {
     if (auto* old = std::any_cast<KeptResults>(&state)) imported_ = std::move(*old);
@@ -228,6 +236,7 @@ class ComputeRunner final : public Runner, public LadderControls, public Tunable
   const ComputeExample& example_;
   Device& device_;
   bool is_in_window_ = false;
+  bool is_race_left_out_ = false;
   bool is_unseen_ = false;
   bool is_fresh_ = false;  ///< the chosen kernel has run since the last picture
   double run_ms_ = 0;

@@ -96,11 +96,28 @@ void thin_grid(ChartPanel& layout) {
   thin(layout.grid_columns, layout.columns, layout.width);
 }
 
+double em_for(Size size) {
+  return std::max(12.0, std::min(size.width, size.height) / 50.0);
+}
+
 }  // namespace
+
+std::vector<Rectangle> Sheet::areas(Size size) {
+  std::array<Panel, 4> panels{};
+  arrange(panels, size, em_for(size));
+  std::vector<Rectangle> found;
+  found.reserve(panels.size());
+  for (const Panel& panel : panels) {
+    const ChartPanel& place = panel.layout;
+    found.push_back({1.0 * place.left, 1.0 * place.top, 1.0 * (place.left + place.width),
+                     1.0 * (place.top + place.height)});
+  }
+  return found;
+}
 
 void Sheet::draw(std::array<Panel, 4> panels, const Target& target) {
   const Size size = target.size;
-  const double em = std::max(12.0, std::min(size.width, size.height) / 50.0);
+  const double em = em_for(size);
   arrange(panels, size, em);
   std::string captions = fmt::format("{}x{}", size.width, size.height);
   for (const Panel& panel : panels) captions += panel.title + panel.note;

@@ -12,6 +12,9 @@ class Sheet {
   /// The first is the large one.
   void draw(std::array<Panel, 4> panels, const Target& target);
 
+  /// Where the panels of a picture of that size are.
+  static std::vector<Rectangle> areas(Size size);
+
  private:
   Device& device_;
   Buffer<uint8_t> ink_;

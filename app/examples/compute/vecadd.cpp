@@ -72,8 +72,17 @@ class VectorSum final : public Problem {
             folded(2)};
   }
 
+  BlockMap block_map(OnDevice arrays, std::span<const Rectangle> areas) const override {
+    const Patch all{0, 0, vecadd::columns_for(n_), static_cast<int64_t>(divide_up(n_, columns()))};
+    return {.cells = all,
+            .projections = {{all, areas[0]}},
+            .stored = stored_in_rows(all.width, all.area()),
+            .inputs = {shown_input(arrays.inputs[0], {all, areas[1]}),
+                       shown_input(arrays.inputs[1], {all, areas[2]})}};
+  }
+
  private:
-  size_t columns() const { return std::bit_ceil(static_cast<size_t>(std::ceil(std::sqrt(n_)))); }
+  size_t columns() const { return static_cast<size_t>(vecadd::columns_for(n_)); }
 
   Params params_;
   size_t n_;

@@ -1,6 +1,7 @@
 // Redoes only what a change needs: loading, searching, grouping or drawing.
 #include <fmt/core.h>
 
+#include "app/core/capabilities/block_layout.hpp"
 #include "app/core/capabilities/photo_input.hpp"
 #include "app/core/tuning.hpp"
 #include "app/examples/detect/cascade_file.hpp"
@@ -15,7 +16,7 @@
 namespace hatviz::detect {
 namespace {
 
-class DetectRunner final : public Runner, public Tunable, public PhotoLookahead {
+class DetectRunner final : public Runner, public Tunable, public PhotoLookahead, public BlockLayout {
  public:
   DetectRunner(Device& device, const KernelVariant& kernel)
       : Tunable(example(), kernel, device.info()),
@@ -122,6 +123,17 @@ class DetectRunner final : public Runner, public Tunable, public PhotoLookahead 
                              : fmt::format("{} raw hits are missing or extra; the first is at {}, {}",
                                            unshared.size(), unshared[0].x, unshared[0].y),
             watch.elapsed_ms()};
+  }
+
+  BlockMap block_map(Size /*picture*/) override {
+    const Size size = detector_->photo().size;
+    const DetectView view = view_of(scene_, size, *cascade_);
+    const Patch photo{0, 0, size.width, size.height};
+    const double scale = 1.0 / view.step;
+    return {photo,
+            {{photo,
+              {view.shift_x, view.shift_y, view.shift_x + scale * size.width,
+               view.shift_y + scale * size.height}}}};
   }
 
   std::vector<NamedArray> dump() override {

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "app/core/capabilities/block_layout.hpp"
 #include "app/core/tuning.hpp"
 #include "app/examples/mandel/check.hpp"
 #include "app/examples/mandel/location.hpp"
@@ -40,7 +41,7 @@ bool is_same_picture(const View& a, View b) {
   return whole_of(a) == whole_of(b);
 }
 
-class MandelRunner final : public Runner, public Tunable {
+class MandelRunner final : public Runner, public Tunable, public BlockLayout {
  public:
   MandelRunner(Device& device, const KernelVariant& kernel)
       : Tunable(example(), kernel, device.info()),
@@ -178,6 +179,8 @@ class MandelRunner final : public Runner, public Tunable {
     return check_picture(finest_, kernel_, look(),
                          make_palette(to_text(palette_key_.first), to_text(palette_key_.second)), pixels);
   }
+
+  BlockMap block_map(Size picture) override { return BlockMap::filling(finest_.size(), picture); }
 
   std::string save(const fs::path& path) override { return location_text(scene_, path); }
 

@@ -3,6 +3,7 @@
 
 #include <cmath>
 
+#include "app/examples/nbody/block_map.hpp"
 #include "app/examples/nbody/formats.hpp"
 #include "app/examples/nbody/nbody.hpp"
 #include "app/examples/nbody/presets.hpp"
@@ -69,7 +70,7 @@ NamedArray array_of(std::string name, std::vector<size_t> shape, const std::vect
           {reinterpret_cast<const char*>(values.data()), values.size() * sizeof(Value)}};
 }
 
-class NbodyRunner final : public Runner, public Tunable {
+class NbodyRunner final : public Runner, public Tunable, public BlockLayout {
  public:
   NbodyRunner(Device& device, const KernelVariant& kernel)
       : Tunable(example(), kernel, device.info()), device_(device), kernel_(kernel) {}
@@ -226,6 +227,8 @@ class NbodyRunner final : public Runner, public Tunable {
             array_of("velocity", {count, 3}, velocities),
             array_of("acceleration", {count, 3}, simulation_->accelerations())};
   }
+
+  BlockMap block_map(Size /*picture*/) override { return map_of_bodies(device_, *simulation_, exposure_); }
 
   std::string save(const fs::path& path) override {
     System system = *run_.system;

@@ -2,6 +2,7 @@
 // window each new time is one more frame, and a frame that has begun is finished whatever has changed since.
 #include <fmt/format.h>
 
+#include "app/core/capabilities/block_layout.hpp"
 #include "app/core/capabilities/direct_drawing.hpp"
 #include "app/core/capabilities/user_code.hpp"
 #include "app/examples/shaders/build.hpp"
@@ -34,7 +35,11 @@ bool same_buffer_passes(const Project& a, const Project& b) {
                     });
 }
 
-class ShaderRunner final : public Runner, public CodeHost, public DirectDrawing, public Tunable {
+class ShaderRunner final : public Runner,
+                           public CodeHost,
+                           public DirectDrawing,
+                           public Tunable,
+                           public BlockLayout {
  public:
   ShaderRunner(Device& device, const KernelVariant& kernel)
       : Tunable(example(), kernel, device.info()), device_(device), method_(method_of(kernel)) {}
@@ -100,6 +105,8 @@ class ShaderRunner final : public Runner, public CodeHost, public DirectDrawing,
     }
     return rows;
   }
+
+  BlockMap block_map(Size picture) override { return BlockMap::filling(playback().frame().size, picture); }
 
   bool remembers() const override { return has_state(); }
 

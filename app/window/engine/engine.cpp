@@ -29,6 +29,7 @@ Engine::Engine(const DeviceChoice& choice, const Example& first, std::function<v
   first.choose_kernel(kernel_name_, opened.opened.device->info());
   is_substitute_ = request_.work != Work::built_in_kernels;
   use(std::move(opened));
+  if (device().traits.has_compiler) edit_ = choice.edit;
   if (choice_ == PresentChoice::interop) {
     std::unique_ptr<PixelBuffer> trial;
     presenter_->map(trial, {1, 1});
@@ -93,12 +94,20 @@ void Engine::place_order(Canvas canvas, const Example& example, const Scene& sce
   if (device_is_lost_ || scene.size.empty()) return;
   CanvasState& state = canvases_[canvas];
   if (canvas == kMainCanvas && state.order.example != &example) {
+    if (const Example* last = std::exchange(last_example_, &example); last != nullptr && last != &example)
+      edit_.reset();
     measurement_.reset();
     last_stale_number_ = last_number_;
   }
   if (canvas == kMainCanvas && state.status.complete) since_complete_.restart();
   const bool buffer_fits = is_lent_[canvas] && state.order.scene.size == scene.size;
-  state.order = {++last_number_, &example, &kernel(example), presenter_->device(), scene, repeat};
+  state.order = {++last_number_,
+                 &example,
+                 &kernel(example),
+                 presenter_->device(),
+                 scene,
+                 repeat,
+                 canvas == kMainCanvas ? edit_ : nullptr};
   state.status = {.failure = std::move(state.status.failure)};
   worker_->order(canvas, state.order);
   if (buffer_fits) return;
@@ -158,7 +167,8 @@ DeviceChoice Engine::choice_for(const Example& example) const {
   choice.request.backend = device().backend;
   if (siblings_.size() > 1) choice.request.index = device().index;
   if (device().emulated) choice.request.gpu = request_.gpu;
-  if (&kernel(example) != &example.choose_kernel("", device())) choice.kernel = kernel(example).name;
+  if (edit_ || &kernel(example) != &example.choose_kernel("", device())) choice.kernel = kernel(example).name;
+  choice.edit = edit_;
   return choice;
 }
 
@@ -180,6 +190,11 @@ void Engine::open(const DeviceRequest& request) {
 
 void Engine::switch_kernel(std::string_view name) {
   kernel_name_ = name;
+  switch_edit(nullptr);
+}
+
+void Engine::switch_edit(std::shared_ptr<const KernelEdit> edit) {
+  edit_ = std::move(edit);
   start_afresh();
 }
 
@@ -209,6 +224,7 @@ void Engine::receive(news::RoofsMeasured& measured) {
 }
 
 void Engine::use(news::Opened opened) {
+  edit_.reset();
   roofs_.reset();
   wants_roofs_ = false;
   presenter_ = Presenter(std::move(opened.opened.device), choice_, true);
@@ -260,7 +276,8 @@ void Engine::receive(news::Drawn& drawn) {
     state.picture.accept(*drawn.buffer, *drawn.order.example, drawn.order.scene, drawn.progress);
     if (drawn.canvas == kMainCanvas && drawn.progress.is_timed)
       timings_.add(drawn.activity, watch.elapsed_ms(),
-                   device().backend + " " + std::string(drawn.order.kernel->name));
+                   device().backend + " " + std::string(drawn.order.kernel->name) +
+                       (drawn.order.edit ? " (edited)" : ""));
     if (drawn.canvas == kMainCanvas && drawn.progress.complete) since_complete_.restart();
     state.status.failure.reset();
     if (drawn.order.number == state.order.number)

@@ -49,6 +49,10 @@ class Engine {
   /// can do the work.
   void leave_driver();
   void switch_kernel(std::string_view name);
+  /// Null for the built-in kernels. Another example, kernel or device drops it: it may fault there.
+  void switch_edit(std::shared_ptr<const KernelEdit> edit);
+  const std::shared_ptr<const KernelEdit>& edit() const { return edit_; }
+  std::future<std::any> copy_state() { return worker_->copy_state(); }
   void switch_route(PresentChoice choice);
   /// Starts a survey of the back ends, the first time.
   const std::vector<BackendSurvey>& survey();
@@ -107,7 +111,9 @@ class Engine {
 
   DeviceRequest request_;       ///< the user's choice, and the work on order
   bool is_substitute_ = false;  ///< the device was taken for one kind of work only
+  const Example* last_example_ = nullptr;
   std::string kernel_name_;
+  std::shared_ptr<const KernelEdit> edit_;
   PresentChoice choice_;
   std::optional<Presenter> presenter_;
   std::vector<DeviceInfo> siblings_;

@@ -8,6 +8,7 @@ void Timings::add(const Activity& activity, double present_ms, std::string setup
   frames_.push_back({activity.kernel_ms(), activity.transfer_ms, present_ms, std::move(setup)});
   if (frames_.size() > kKept) frames_.pop_front();
   last_ = activity;
+  ++count_;
 }
 
 double Timings::frames_per_s() const {

@@ -25,12 +25,15 @@ class Timings {
   /// Oldest first.
   const std::deque<Frame>& frames() const { return frames_; }
   const Activity& last() const { return last_; }
+  /// Of all that have been added.
+  uint64_t count() const { return count_; }
   /// Over the last kRateMs; 0 if too few pictures came.
   double frames_per_s() const;
 
  private:
   std::deque<Frame> frames_;
   Activity last_;
+  uint64_t count_ = 0;
 };
 
 }  // namespace hatviz

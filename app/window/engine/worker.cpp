@@ -4,6 +4,7 @@
 #include <sys/resource.h>
 
 #include "app/core/capabilities/user_code.hpp"
+#include "app/inspect/study.hpp"
 #include "support/background.hpp"
 #include "support/error.hpp"
 
@@ -17,7 +18,7 @@ constexpr double kPatienceMs = 80;
 constexpr double kProgressMs = 120;
 
 bool same_setup(const Order& a, const Order& b) {
-  return a.example == b.example && a.kernel == b.kernel && a.device == b.device;
+  return a.example == b.example && a.kernel == b.kernel && a.device == b.device && a.edit == b.edit;
 }
 
 /// On Linux this affects one thread, and those that it starts: the cpu back end's pool.
@@ -86,6 +87,20 @@ void Worker::measure_roofs_of(std::shared_ptr<Device> device) {
   update([&] { tasks_.emplace_back(std::move(task)); });
 }
 
+std::future<std::any> Worker::copy_state() {
+  const auto copy = std::make_shared<std::packaged_task<std::any()>>([&runner = jobs_[kMainCanvas].runner] {
+    return runner && runner->remembers() ? runner->export_state() : std::any();
+  });
+  std::future<std::any> state = copy->get_future();
+  update([&] {
+    tasks_.emplace_back([copy] {
+      (*copy)();
+      return std::nullopt;
+    });
+  });
+  return state;
+}
+
 void Worker::order(Canvas canvas, std::optional<Order> order) {
   update([&] { inboxes_[canvas].order.swap(order); });
 }
@@ -135,7 +150,9 @@ void Worker::run() {
     if (stopping_) return;
     const auto tasks = std::exchange(tasks_, {});
     lock.unlock();
-    for (const auto& task : tasks) post(task());
+    for (const auto& task : tasks) {
+      if (std::optional<News> item = task()) post(std::move(*item));
+    }
     lock.lock();
     for (const Canvas canvas : {kMainCanvas, kPreviewCanvas}) {
       if (has_work(canvas)) work(canvas, lock);
@@ -203,6 +220,7 @@ void Worker::work(Canvas canvas, Lock& lock) {
 }
 
 void Worker::retire(CanvasWork& job) {
+  const std::unique_ptr<EditedKernels> edited = std::move(job.edited);
   const std::unique_ptr<Runner> runner = std::move(job.runner);
   try {
     if (runner) job.state = runner->export_state();
@@ -222,7 +240,9 @@ void Worker::adopt(CanvasWork& job, Order order) {
   job.done = job.order.number == 0;
   if (job.done) return;
   if (!job.runner) {
-    job.runner = job.order.example->create(*job.order.device, *job.order.kernel);
+    if (job.order.edit) job.edited = std::make_unique<EditedKernels>(*job.order.device, job.order.edit);
+    job.runner =
+        create_runner(*job.order.example, *job.order.device, *job.order.kernel, job.order.edit.get());
     job.runner->import_state(std::exchange(job.state, {}));
   }
   job.runner->configure(job.order.scene, true);

@@ -4,6 +4,7 @@
 #include <array>
 #include <atomic>
 #include <condition_variable>
+#include <future>
 #include <mutex>
 #include <thread>
 #include <variant>
@@ -11,6 +12,7 @@
 #include "app/core/capabilities/code_state.hpp"
 #include "app/core/example.hpp"
 #include "app/core/roofs.hpp"
+#include "kernels/kernel_edit.hpp"
 #include "support/stopwatch.hpp"
 
 namespace hatviz {
@@ -25,6 +27,7 @@ struct Order {
   std::shared_ptr<Device> device;
   Scene scene;
   bool repeat = false;  ///< do the whole work again, to time it
+  std::shared_ptr<const KernelEdit> edit{};
 };
 
 /// What the worker tells the GL thread.
@@ -83,6 +86,8 @@ class Worker {
   void open(DeviceRequest request, std::vector<DisplayDevice> display);
   void survey();
   void measure_roofs_of(std::shared_ptr<Device> device);
+  /// A copy of the main runner's state, if its pictures depend on one.
+  std::future<std::any> copy_state();
   /// Replaces the canvas's order. With none, the worker frees what the canvas used.
   void order(Canvas canvas, std::optional<Order> order);
   /// Lends a mapped buffer, or none, and gives back the one that was lent and is still unused.
@@ -105,6 +110,7 @@ class Worker {
   };
   struct CanvasWork {
     Order order;
+    std::unique_ptr<EditedKernels> edited;
     std::unique_ptr<Runner> runner;  // after the order, whose device it uses
     std::any state;                  ///< of the last runner, until another takes it
     std::shared_ptr<const CodeState> code;
@@ -143,7 +149,7 @@ class Worker {
   std::mutex mutex_;  ///< guards the rest
   std::condition_variable changed_;
   std::array<Inbox, kCanvasCount> inboxes_;
-  std::vector<std::function<News()>> tasks_;
+  std::vector<std::function<std::optional<News>()>> tasks_;
   std::vector<News> news_;
   uint64_t held_number_ = 0;
   bool holds_at_once_ = false;

@@ -32,7 +32,7 @@ class ExportExtension final : public Extension {
 
   void describe(Treatment& treatment) const override {
     for (const ExportQueue::Job& job : queue_->jobs()) {
-      const std::string name = job.order.output.filename();
+      const std::string name = shown_name(job.order.output.filename());
       const bool is_first = std::ranges::count(treatment.waits, "export", &Wait::name) == 0;
       treatment.waits.push_back({is_first ? "export" : "export " + name,
                                  fmt::format("{}: {}", name,
@@ -71,6 +71,11 @@ class ExportExtension final : public Extension {
       {
         const WithFont font(gui.fonts().small);
         paragraph(std::string(offer().help) + ".", theme::kDim);
+        if (plan_ && plan_->follows_timeline)
+          paragraph(fmt::format("It follows the {} keyframes of the timeline. A change to this view is in it "
+                                "only once it is a keyframe.",
+                                plan_->job.keyframes.size() + 1),
+                    theme::kAccent);
       }
       ImGui::Spacing();
       panels::export_form(gui, notices, offer(), defaults(), choices_[chosen_], folder_);
@@ -88,6 +93,7 @@ class ExportExtension final : public Extension {
     Scene scene;
     std::shared_ptr<const Storyboard> storyboard;
     std::shared_ptr<const CodeState> code;
+    std::shared_ptr<const KernelEdit> edit;
     std::string setup;
     size_t offer;
     ExportChoices choices;
@@ -107,6 +113,9 @@ class ExportExtension final : public Extension {
     has_paused_ = session.is_animating();
     if (has_paused_) session.set_paused(true);
     const Storyboard* board = keyframes.current();
+    if (std::exchange(last_board_, session.storyboard()) != session.storyboard()) {
+      for (ExportChoices& each : choices_) each.seconds.clear();
+    }
     const bool has_new_film = board != nullptr && board->keyframes.size() > 1 &&
                               std::exchange(last_film_, board->file) != board->file;
     const auto film = std::ranges::find(
@@ -124,6 +133,8 @@ class ExportExtension final : public Extension {
     example_ = &session.example();
     offers_ = export_offers(*example_);
     choices_.clear();
+    basis_.reset();
+    plan_.reset();
     for (const ExportOffer& each : offers_) {
       choices_.push_back({.size = each.sizes.empty() ? Size{} : each.sizes[0].size,
                           .dpi = each.kind == ExportKind::poster ? to_text(kPosterDpi) : ""});
@@ -172,19 +183,25 @@ class ExportExtension final : public Extension {
             keyframes.current() != nullptr ? std::optional(keyframes.current()->view()) : std::nullopt,
             engine.choice_for(example),
             code && code->is_kernel && running && running->has_picture && !engine.device().confines_kernels(),
-            !host.scene().trust.withheld.empty()};
+            !host.scene().trust.withheld.empty(),
+            inspection.overlay,
+            !queue_->jobs().empty()};
   }
 
   void update_plan() {
     Basis basis{session.scene(),
                 session.storyboard(),
                 engine.code_state(*example_, session.params()),
-                fmt::format("{} {} {}", engine.device().backend, engine.device().index,
-                            engine.kernel(*example_).name),
+                engine.edit(),
+                fmt::format("{} {} {} {} {}", queue_->jobs().empty(), name_of(inspection.overlay),
+                            engine.device().backend, engine.device().index, engine.kernel(*example_).name),
                 chosen_,
                 choices(),
                 folder_};
     if (basis == basis_ || (basis_ && ImGui::IsAnyMouseDown())) return;
+    if (basis_ && !question_.empty() &&
+        std::tie(chosen_, choices(), folder_) == std::tie(basis_->offer, basis_->choices, basis_->folder))
+      return;  // the answer is about this plan, though time runs on
     basis_ = std::move(basis);
     problem_.clear();
     question_.clear();
@@ -198,6 +215,8 @@ class ExportExtension final : public Extension {
       action();
     } catch (const InputError& error) {
       problem_ = as_sentence(fit_to_show(error.what())) + ".";
+      if (const size_t at = problem_.find("--output"); at != std::string::npos)
+        problem_.replace(at, 8, "name");
     }
   }
 
@@ -224,11 +243,23 @@ class ExportExtension final : public Extension {
     paragraph(printable(command_line(plan_->arguments), 1500), theme::kDim);
   }
 
+  std::vector<fs::path> in_the_way() const {
+    std::vector<fs::path> files = plan_->in_the_way();
+    if (!copied_) return files;
+    for (const auto& [path, text] : copied_->inputs()) {
+      if (read_start(path, text.size() + 1) == text) std::erase(files, path);
+    }
+    return files;
+  }
+
   void copy_command() {
-    if (std::ranges::count(plan_->in_the_way(), plan_->job.inputs.file) > 0)
-      throw InputError(fmt::format("the command needs '{}', which holds something else. Give another name",
-                                   plan_->job.inputs.file.filename().string()));
-    plan_->write_preset();
+    for (const fs::path& file : in_the_way()) {
+      if (file.extension() != plan_->output.extension())
+        throw InputError(fmt::format("the command needs '{}', which holds something else. Give another name",
+                                     file.filename().string()));
+    }
+    plan_->write_inputs();
+    copied_ = plan_;
     ImGui::SetClipboardText(command_line(plan_->arguments).c_str());
     notices.say("Copied the command");
   }
@@ -238,7 +269,7 @@ class ExportExtension final : public Extension {
     if (!problem_.empty()) paragraph(problem_, theme::kProblem);
     if (question_.empty()) {
       const std::string title =
-          plan_ ? "Export " + printable(plan_->output.filename().string(), 28) : "Export";
+          plan_ ? "Export " + printable(shown_name(plan_->output.filename()), 28) : "Export";
       if (main_button(gui, "start export", title, {ImGui::GetContentRegionAvail().x, gui.px(32)},
                       plan_.has_value()))
         attempt([this] { start(false); });
@@ -259,19 +290,22 @@ class ExportExtension final : public Extension {
     problem_.clear();
     if (is_queued(plan_->output))
       throw InputError("an export of that name is under way. Give another name, or cancel it");
-    if (const std::vector<fs::path> files = plan_->in_the_way(); !files.empty() && !replaces) {
+    require_outputs_writable(plan_->job);
+    if (const std::vector<fs::path> files = in_the_way(); !files.empty() && !replaces) {
       question_ = fmt::format("{}{} there already.", files[0].filename().string(),
                               files.size() > 1 ? fmt::format(" and {} more are", files.size() - 1) : " is");
       return;
     }
-    require_outputs_writable(plan_->job);
     if (plan_->contents) {
       write_file(plan_->output, *plan_->contents);
       notices.say("Saved " + plan_->output.string());
     } else {
-      plan_->write_preset();
+      plan_->write_inputs();
+      std::error_code error;
+      for (const fs::path& frame : numbered_frames(plan_->order())) fs::remove(frame, error);
       queue_->add(plan_->order());
     }
+    copied_.reset();
     choices_[chosen_].name.clear();
     close();
   }
@@ -284,7 +318,7 @@ class ExportExtension final : public Extension {
     for (int n = 2; is_taken(output_folder() / (chosen.name + ".png")); ++n)
       chosen.name = fmt::format("{}-{}", stem, n);
     const ExportPlan plan = plan_export(source(), photo, chosen, output_folder());
-    plan.write_preset();
+    plan.write_inputs();
     queue_->add(plan.order(), true);
   }
 
@@ -293,7 +327,7 @@ class ExportExtension final : public Extension {
     UnfinishedExport order = recovery.offered()->exports.front();
     std::error_code error;
     const std::string text =
-        fmt::format("The export of {} was interrupted.{}", order.output.string(),
+        fmt::format("The export of {} was interrupted.{}", shown_name(order.output),
                     fs::exists(order.output, error) ? " Finishing it replaces the file of that name." : "");
     const auto resumes = panels::ask(gui, "interrupted", stage, text, "Finish it", "Give it up", true);
     if (!resumes) return;
@@ -310,6 +344,8 @@ class ExportExtension final : public Extension {
   fs::path folder_ = output_folder();
   Size shown_size_;
   std::shared_ptr<Storyboard::File> last_film_;
+  std::shared_ptr<const Storyboard> last_board_;
+  std::optional<ExportPlan> copied_;  ///< its inputs were written for a command that was only copied
   std::optional<Basis> basis_;
   std::optional<ExportPlan> plan_;
   std::string problem_;

@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
+#include "app/window/screenshots.hpp"
 #include "support/text.hpp"
 
 namespace hatviz::panels {
@@ -29,8 +31,14 @@ bool typed_row(Gui& gui, std::string_view title, std::string_view name, std::str
   return entry.has_value();
 }
 
-void size_presets(Gui& gui, const ExportOffer& offer, Size shown, Size& size) {
+void size_presets(Gui& gui, const ExportOffer& offer, Size shown, ExportChoices& choices) {
+  Size& size = choices.size;
   std::vector<ExportSize> sizes = offer.sizes;
+  const double dpi = parse_real(choices.dpi).value_or(0);
+  if (offer.kind == ExportKind::poster && dpi >= kPrintDensities.low && dpi <= kPrintDensities.high) {
+    const auto scaled = [&](int side) { return static_cast<int>(std::lround(side * dpi / kPosterDpi)); };
+    for (ExportSize& paper : sizes) paper.size = {scaled(paper.size.width), scaled(paper.size.height)};
+  }
   sizes.push_back({"As shown", shown});
   const Size turned{size.height, size.width};
   const auto match = std::ranges::find_if(sizes, [&](const ExportSize& each) {
@@ -92,6 +100,7 @@ void format_list(Gui& gui, const ExportOffer& offer, size_t& chosen) {
 
 /// A name that is typed with an ending chooses that format.
 void take_ending(const ExportOffer& offer, ExportChoices& choices) {
+  if (to_lower(choices.name).ends_with(".jpeg")) choices.name.erase(choices.name.size() - 2, 1);
   const auto ends_as = [&](const ExportFormat& format) {
     return to_lower(choices.name).ends_with(format.ending);
   };
@@ -120,7 +129,7 @@ std::optional<size_t> export_kinds(Gui& gui, const std::vector<ExportOffer>& off
 void export_form(Gui& gui, Notices& notices, const ExportOffer& offer, const ExportDefaults& defaults,
                  ExportChoices& choices, fs::path& folder) {
   if (!offer.sizes.empty()) {
-    size_presets(gui, offer, defaults.shown, choices.size);
+    size_presets(gui, offer, defaults.shown, choices);
     size_fields(gui, notices, choices.size);
     if (const Parameter* quality = defaults.quality_parameter)
       typed_row(gui, quality->label, "export quality", choices.quality, defaults.quality, quality->help);
@@ -140,7 +149,7 @@ void export_form(Gui& gui, Notices& notices, const ExportOffer& offer, const Exp
   std::string text = folder;
   if (!typed_row(gui, "Folder", "export folder", text, "", folder.string())) return;
   if (text == "~" || text.starts_with("~/")) text.replace(0, 1, environment("HOME"));
-  folder = (folder / text).lexically_normal();
+  folder = (output_folder() / text).lexically_normal();
 }
 
 }  // namespace hatviz::panels

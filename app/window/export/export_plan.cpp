@@ -3,10 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
 
+#include "app/core/capabilities/clock.hpp"
 #include "app/core/capabilities/file_formats.hpp"
 #include "app/core/capabilities/photo_input.hpp"
+#include "app/core/capabilities/user_code.hpp"
 #include "app/jobs/command_line.hpp"
 #include "app/jobs/output_name.hpp"
 #include "app/jobs/plan.hpp"
@@ -20,6 +21,7 @@ namespace hatviz {
 namespace {
 
 constexpr const char* kNoPicture = "/dev/null";
+constexpr std::string_view kNumberedEnding = "%04d.png";
 
 std::optional<double> typed_number(const std::string& text, std::string_view what, Range range) {
   if (trim(text).empty()) return std::nullopt;
@@ -37,13 +39,34 @@ Params photo_on_show(const Example& example, const Params& params) {
   return files.empty() ? whole : photos.with_input(whole, files[photos.shown_index(params) % files.size()]);
 }
 
+bool follows_timeline(const ExportSource& source, const ExportOffer& offer) {
+  return offer.is_film() && source.film && !source.film->keyframes.empty() &&
+         !starts_again(*source.view.example, source.film->params, source.view.params);
+}
+
+/// The code on show runs throughout, and what the view hides is hidden throughout.
+SavedView timeline_of(const ExportSource& source) {
+  const Example& example = *source.view.example;
+  const auto* code = example.capability<UserCode>();
+  const auto* photos = example.capability<PhotoInput>();
+  const auto follow_view = [&](Params& state) {
+    if (code != nullptr) code->carry_code({source.view.params, {}}, state);
+    if (photos != nullptr && photos->hides_finds(source.view.params))
+      state.set(photos->hiding_flag().substr(2), "true");
+  };
+  SavedView film = source.film.value();
+  follow_view(film.params);
+  for (Keyframe& keyframe : film.keyframes) follow_view(keyframe.params);
+  return film;
+}
+
 SavedView states_of(const ExportSource& source, const ExportOffer& offer) {
-  if (offer.is_film() && source.film && !source.film->keyframes.empty()) return *source.film;
+  if (follows_timeline(source, offer)) return timeline_of(source);
   SavedView view = source.view;
   const Example& example = *view.example;
   const Params defaults(example.parameters);
   // Assigning drops stored code that equals its files.
-  if (offer.kind != ExportKind::preset)
+  if (offer.kind != ExportKind::preset && !(source.starts_later && code_file(example, view.params)))
     view.params = example.assign(defaults, example.changes(defaults, view.params));
   if (offer.kind == ExportKind::photo || offer.kind == ExportKind::finds)
     view.params = photo_on_show(example, view.params);
@@ -104,11 +127,17 @@ ExportPlan plan_export(const ExportSource& source, const ExportOffer& offer, con
     if (!job.seconds && job.keyframes.empty()) job.seconds = kPlainFilmSeconds;
   }
   if (offer.is_print()) job.outputs.dpi = typed_number(choices.dpi, "DPI", kPrintDensities);
-  if (offer.kind == ExportKind::timings) job.device.kernel = "all";
+  if (offer.kind == ExportKind::timings && !job.device.edit) job.device.kernel = "all";
+  if (offer.kind == ExportKind::picture || offer.is_film()) job.outputs.overlay = source.overlay;
+  const std::string beside =
+      stem.string() + fs::path(stem.string() + std::string(format.ending)).extension().string();
+  if (job.device.edit)
+    job.device.edit = std::make_shared<const KernelEdit>(KernelEdit{beside + ".cu", job.device.edit->text});
   job.outputs.bit_depth = format.bit_depth;
   name_outputs(job, offer.kind, stem, format.ending);
 
-  ExportPlan plan{.output = stem.string() + std::string(format.ending)};
+  ExportPlan plan{.output = stem.string() + std::string(format.ending),
+                  .follows_timeline = follows_timeline(source, offer)};
   if (offer.kind == ExportKind::preset) plan.contents = to_preset(view);
   if (offer.kind == ExportKind::data)
     plan.contents = example.capability<FileOutput>()->view_text(job.scene(), plan.output);
@@ -117,7 +146,7 @@ ExportPlan plan_export(const ExportSource& source, const ExportOffer& offer, con
     if (has_photos_size) view.resolution.reset();
     view.loops = job.loops;
     plan.preset = to_preset(view);
-    job.inputs.file = stem.string() + fs::path(plan.output).extension().string() + ".toml";
+    job.inputs.file = beside + ".toml";
     job.inputs.trusts_source = source.trusts_source;
   }
   plan.arguments = arguments_for(job);
@@ -128,31 +157,52 @@ ExportPlan plan_export(const ExportSource& source, const ExportOffer& offer, con
 }
 
 std::vector<fs::path> ExportPlan::in_the_way() const {
-  std::vector<fs::path> files;
+  std::vector<fs::path> files = numbered_frames(order());
   const auto note = [&](const fs::path& path) {
     if (std::error_code error; fs::exists(fs::symlink_status(path, error))) files.push_back(path);
   };
-  if (seconds > 0 && !job.writes_video()) {
-    std::error_code error;
-    for (const fs::directory_entry& entry : fs::directory_iterator(output.parent_path(), error)) {
-      if (names_file(job.outputs.picture, static_cast<int>(std::lround(seconds * job.fps)), entry.path()))
-        note(entry.path());
-    }
-  } else {
-    note(output);
+  note(output);
+  for (const auto& [path, text] : inputs()) {
+    if (read_start(path, text.size() + 1) != text) note(path);
   }
-  if (!preset.empty() && read_start(job.inputs.file, preset.size() + 1) != preset) note(job.inputs.file);
   return files;
 }
 
-void ExportPlan::write_preset() const {
-  if (!preset.empty()) write_file(job.inputs.file, preset);
+std::map<fs::path, std::string> ExportPlan::inputs() const {
+  std::map<fs::path, std::string> texts;
+  if (!preset.empty()) texts[job.inputs.file] = preset;
+  if (job.device.edit) texts[job.device.edit->name] = job.device.edit->text;
+  return texts;
+}
+
+void ExportPlan::write_inputs() const {
+  for (const auto& [path, text] : inputs()) write_file(path, text);
 }
 
 UnfinishedExport ExportPlan::order() const {
   std::error_code error;
   const fs::path here = fs::current_path(error);
   return {arguments, error ? output.parent_path() : here, output, seconds > 0};
+}
+
+std::vector<fs::path> numbered_frames(const UnfinishedExport& order) {
+  const std::string output = order.output;
+  if (!order.has_frames || !output.ends_with(kNumberedEnding)) return {};
+  const std::string pattern = literal_pattern(output.substr(0, output.size() - kNumberedEnding.size())) +
+                              std::string(kNumberedEnding);
+  std::vector<fs::path> files;
+  std::error_code error;
+  for (const fs::directory_entry& entry : fs::directory_iterator(order.output.parent_path(), error)) {
+    if (names_file(pattern, kMostFrames, entry.path())) files.push_back(entry.path());
+  }
+  std::ranges::sort(files);
+  return files;
+}
+
+std::string shown_name(const fs::path& output) {
+  std::string name = output;
+  if (name.ends_with(kNumberedEnding)) name.replace(name.size() - kNumberedEnding.size(), 4, "####");
+  return name;
 }
 
 }  // namespace hatviz

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "app/jobs/frame_store.hpp"
+#include "app/window/export/export_plan.hpp"
 #include "support/error.hpp"
 #include "support/media/video.hpp"
 #include "support/text.hpp"
@@ -19,6 +20,11 @@ std::vector<std::string> command_of(const UnfinishedExport& order) {
       "env", "-C", order.folder, "nice", "-n", "15", fmt::format("/proc/{}/exe", getpid()), "--progress"};
   command.insert(command.end(), order.arguments.begin(), order.arguments.end());
   return command;
+}
+
+bool is_there(const UnfinishedExport& order) {
+  std::error_code error;
+  return fs::exists(order.output, error) || !numbered_frames(order).empty();
 }
 
 /// Its messages, less the one about the files that a preset names: the user has chosen those here.
@@ -35,6 +41,10 @@ std::vector<std::string> messages_of(const ChildProcess& child) {
 }  // namespace
 
 void discard_frames(const UnfinishedExport& order) {
+  std::error_code error;
+  for (const fs::path& frame : numbered_frames(order)) {
+    if (is_labelled_frame(frame)) fs::remove(frame, error);
+  }
   if (!has_video_extension(order.output)) return;
   const FileDescriptor lock = lock_folder(frames_folder_of(order.output), Sharing::exclusive);
   if (lock.valid()) clear_frames_of(order.output);
@@ -56,8 +66,9 @@ ExportQueue::~ExportQueue() {
 }
 
 void ExportQueue::add(UnfinishedExport order, bool outlasts_window) {
+  const bool replaces = is_there(order);
   const Lock lock(mutex_);
-  jobs_.push_back({std::move(order), outlasts_window, ++last_number_});
+  jobs_.push_back({std::move(order), outlasts_window, replaces, ++last_number_});
   write_journal();
   added_.notify_all();
 }
@@ -103,8 +114,10 @@ void ExportQueue::run() {
 
 bool ExportQueue::run_first(Lock& lock) {
   const UnfinishedExport order = jobs_.front().order;
-  const std::string name = order.output.filename();
+  const std::string name = shown_name(order.output.filename());
   try {
+    if (!jobs_.front().replaces && is_there(order))
+      throw InputError("a file of that name has appeared while it waited, and is left as it is");
     std::optional<ChildProcess> child(std::in_place, command_of(order), ChildProcess::Pipe::from_it);
     child_ = &*child;
     lock.unlock();
@@ -120,7 +133,7 @@ bool ExportQueue::run_first(Lock& lock) {
       notices_.say("Cancelled " + name);
     } else if (child->finish()) {
       for (const std::string& message : messages_of(*child)) notices_.complain(message);
-      notices_.say("Saved " + order.output.string());
+      notices_.say("Saved " + shown_name(order.output));
     } else {
       const std::vector<std::string> messages = messages_of(*child);
       notices_.complain(fmt::format("cannot export {}: {}", name,

@@ -17,6 +17,7 @@ class ExportQueue {
   struct Job {
     UnfinishedExport order;
     bool outlasts_window = false;  ///< closing waits for it
+    bool replaces = false;         ///< its output was there when it was ordered
     uint64_t number = 0;
     std::optional<double> fraction{};  ///< once it has reported
     std::string text{};                ///< "frame 3 of 90, 12 s left"
@@ -56,7 +57,7 @@ class ExportQueue {
   std::thread thread_;
 };
 
-/// Removes the frames that wait for an export's video.
+/// Removes the frames that an unfinished export has written.
 void discard_frames(const UnfinishedExport& order);
 
 }  // namespace hatviz

@@ -76,7 +76,7 @@ class FindingExtension final : public Extension {
       return;
     ImGui::GetForegroundDrawList()->AddRect(marked->second.low, marked->second.high, theme::kAccent,
                                             gui.px(5), 0, gui.px(2));
-    const std::string text = "There is more to see. The gallery has every example and place, and G opens it.";
+    const std::string text = "There is more to see. G opens the gallery of examples and places.";
     panels::message(gui, "gallery hint", stage, text, std::nullopt, [this] {
       if (button(gui, "Open the gallery", true)) perform(Action::gallery);
       ImGui::SameLine();

@@ -7,6 +7,7 @@
 #include "app/core/catalogue.hpp"
 #include "app/window/bookmark_list.hpp"
 #include "app/window/finding/visit_log.hpp"
+#include "app/window/inspect/lessons.hpp"
 
 namespace hatviz::finding {
 namespace {
@@ -90,6 +91,19 @@ GallerySection bookmark_section(const SectionSources& sources) {
   return section;
 }
 
+GallerySection lesson_section(Inspection& inspection) {
+  GallerySection section{"Lessons", "Lesson", 2};
+  for (const Lesson& lesson : lessons()) {
+    section.items.push_back({{.mark = "lesson card: " + lesson.title,
+                              .title = lesson.title,
+                              .detail = lesson.summary,
+                              .thumbnail = {.built_in = lesson.thumbnail, .icon = Icon::code}},
+                             lesson.steps.front().example,
+                             [&inspection, &lesson] { inspection.wanted_lesson = &lesson; }});
+  }
+  return section;
+}
+
 GalleryItem place_item(Session& session, const Example& example, const Place& place) {
   const auto params = [&example, &place] { return example.assign(Params(example.parameters), place.values); };
   return {{.mark = fmt::format("place card: {}, {}", example.name, place.title),
@@ -120,7 +134,8 @@ void add_place_sections(Session& session, std::vector<GallerySection>& sections)
 
 std::vector<GallerySection> gallery_sections(const SectionSources& sources) {
   std::vector<GallerySection> sections{example_section(sources.parts.session), recent_section(sources),
-                                       bookmark_section(sources), preset_section(sources)};
+                                       bookmark_section(sources), preset_section(sources),
+                                       lesson_section(sources.parts.inspection)};
   add_place_sections(sources.parts.session, sections);
   std::erase_if(sections,
                 [](const GallerySection& section) { return section.items.empty() && section.note.empty(); });

@@ -1,10 +1,9 @@
-// A ladder in the window: the race between its kernels, the chosen one's source, and arrays that are dropped.
+// A ladder in the window: the race between its kernels, and arrays that are dropped.
 #include <algorithm>
 
 #include "app/documents/open_document.hpp"
 #include "app/window/extension.hpp"
 #include "app/window/ladder/panels.hpp"
-#include "app/window/ladder/source_pane.hpp"
 
 namespace hatviz {
 namespace {
@@ -14,22 +13,6 @@ class LadderExtension final : public Extension {
   using Extension::Extension;
 
   bool is_active() const override { return capability<Ladder>() != nullptr; }
-
-  void probe(std::map<std::string, Value>& facts) const override {
-    if (is_active()) source_.probe(facts);
-  }
-
-  void describe(Treatment& treatment) const override {
-    treatment.has_side_pane = source_.is_shown;
-    treatment.actions[Action::editor] = "";
-  }
-
-  bool perform(Action action) override {
-    if (action != Action::editor) return false;
-    source_.is_shown = !source_.is_shown;
-    show_panels |= source_.is_shown;
-    return true;
-  }
 
   bool open(const std::vector<fs::path>& paths) override {
     if (!holds_samples(paths.front())) return false;
@@ -45,7 +28,7 @@ class LadderExtension final : public Extension {
     const Picture::Layer* newest = newest_picture();
     const uint64_t count = engine.picture(kMainCanvas).count();
     if (std::exchange(pictures_, count) != count && newest != nullptr && newest->progress.race &&
-        engine.has_order())
+        engine.has_order() && !engine.edit())
       race_.note(*newest->example, newest->scene.params, engine.device(), newest->progress.race);
   }
 
@@ -53,15 +36,9 @@ class LadderExtension final : public Extension {
     if (section(gui, "Race") && newest_picture() != nullptr) race_.draw(gui, engine);
   }
 
-  void draw_side_pane() override {
-    const KernelVariant& kernel = engine.kernel(session.example());
-    source_.draw(gui, kernel, capability<Ladder>()->source_of(kernel));
-  }
-
  private:
   panels::RacePanel race_;
   uint64_t pictures_ = 0;
-  SourcePane source_{remembered};
 };
 
 }  // namespace

@@ -73,7 +73,7 @@ void preview(Gui& gui, Engine& engine, const Session& session, const Gui::Area& 
   const ImVec2 size{gui.px(168), gui.px(112)};
   const ImVec2 room = stage.high - stage.low;
   const auto shown = example.navigator->preview(session.scene(), session.pointer());
-  if (!shown || room.x < 2 * size.x || room.y < 3 * size.y) return;
+  if (!shown || engine.edit() || room.x < 2 * size.x || room.y < 3 * size.y) return;
   engine.want(kPreviewCanvas, example, {shown->params, {static_cast<int>(size.x), static_cast<int>(size.y)}});
   const Picture::Layer* layer = engine.picture(kPreviewCanvas).newest();
   if (layer == nullptr) return;

@@ -44,12 +44,12 @@ bool draw_wait(Gui& gui, const Wait& wait, float x, float width) {
   const bool is_cancelled =
       icon_button(gui, "cancel " + wait.name, Icon::close, {gui.px(kCancelSide), ImGui::GetWindowHeight()});
   gui.tooltip(wait.cancel_help);
-  return is_cancelled;
+  return is_cancelled && ImGui::GetIO().MouseClickedLastCount[0] < 2;  // the next wait takes this one's place
 }
 
 /// From `right` leftwards, within `room`. Returns the new right end.
 float draw_waits(Gui& gui, std::span<const Wait> waits, float right, float room) {
-  constexpr float kLeastWaitWidth = 170;
+  constexpr float kLeastWaitWidth = 270;
   const auto fitting = std::max<size_t>(1, static_cast<size_t>(room / gui.px(kLeastWaitWidth)));
   waits = waits.first(std::min(waits.size(), fitting));
   for (size_t i = 0; i < waits.size(); ++i) {
@@ -94,7 +94,8 @@ void status_bar(Gui& gui, const Engine& engine, const Session& session, const st
   draw.AddRectFilled(area.low, {area.high.x, area.low.y + gui.px(1)}, theme::kLine);
   ImGui::Dummy({0, 0});
   const DeviceInfo& device = engine.device();
-  const std::string place = describe_place_of_work(device, engine.passed_over());
+  const std::string place =
+      (engine.edit() ? "Your edited kernel. " : "") + describe_place_of_work(device, engine.passed_over());
   const float left = gui.px(28);
   float right = area.width() - gui.px(waits.empty() ? 14 : 8);
   right = draw_waits(gui, waits, right, std::max(0.7F * right, right - left - width_of(place)));

@@ -124,7 +124,8 @@ void launch_facts(Gui& gui, const Activity& activity, bool is_host) {
   fact(gui, is_split ? "Largest grid" : "Grid", by_sides(grid) + " blocks",
        is_split ? "The blocks of the largest launch. That is one slice of the work, not the whole picture"
                 : "The blocks of the launch, across and down");
-  fact(gui, "Block", by_sides(block) + " threads", "The threads that run together, and can share memory");
+  fact(gui, "Block", by_sides(block) + (by_sides(block) == "1" ? " thread" : " threads"),
+       "The threads that run together, and can share memory");
 }
 
 void throughput(Gui& gui, const Engine& engine) {

@@ -13,7 +13,8 @@ constexpr float kGroupGap = 11;
 constexpr std::array kSpareTools{Action::full_screen, Action::copy_command, Action::panels, Action::bookmark,
                                  Action::record,      Action::screenshot,   Action::reset,  Action::redo,
                                  Action::step,        Action::rewind,       Action::open,   Action::timeline,
-                                 Action::undo,        Action::help,         Action::pause,  Action::palette};
+                                 Action::kernels,     Action::undo,         Action::help,   Action::pause,
+                                 Action::palette};
 
 std::vector<Tool> tools_for(const Session& session, const Extensions& extensions, bool is_recording) {
   std::vector tools{

@@ -5,6 +5,7 @@
 
 #include "app/core/capabilities/clock.hpp"
 #include "app/core/capabilities/ladder.hpp"
+#include "app/core/capabilities/user_code.hpp"
 #include "app/window/extension.hpp"
 #include "app/window/keyframe_list.hpp"
 #include "app/window/timeline/track.hpp"
@@ -67,6 +68,10 @@ class TimelineExtension final : public Extension {
       show_panels = true;
     } else if (action == Action::keyframe) {
       notices.attempt([this] { add(); });
+    } else if (action == Action::pause &&
+               (is_playing_ || (is_held_ && can_play() && session.params() == left_at_))) {
+      is_playing_ ? stop() : play();
+      is_held_ = !is_playing_;
     } else if (action == Action::play_film) {
       is_playing_ ? stop() : play();
     } else if (action == Action::delete_keyframe && is_shown_ && chosen_) {
@@ -130,9 +135,16 @@ class TimelineExtension final : public Extension {
 
   void edit(const std::function<void(Storyboard&)>& change) {
     Storyboard board = *board_;
+    const bool carries_playhead = chosen_ && playhead_ == moments_[*chosen_];
+    const auto runs_forward = [&] { return std::ranges::is_sorted(board.keyframes, {}, &Keyframe::time); };
+    const bool ran_forward = runs_forward();
     change(board);
+    if (ran_forward && !runs_forward())
+      notices.say(
+          "A film's clock cannot run back. A keyframe from an earlier time keeps its view, and time runs on");
     session.set_storyboard(std::move(board));
     follow_storyboard();
+    if (carries_playhead && chosen_) playhead_ = moments_[*chosen_];
   }
 
   Keyframe keyframe_of_view(std::optional<Size> resolution) const {
@@ -141,6 +153,11 @@ class TimelineExtension final : public Extension {
     return {.params = session.example().navigator->resized({view.params, shown}, resolution.value_or(shown)),
             .time = session.example().animates(view.params) ? view.time : 0,
             .centres_early = true};
+  }
+
+  /// A film runs one piece of code, which is the one on show.
+  void carry_code(const Params& shown, Params& state) const {
+    if (const auto* code = capability<UserCode>()) code->carry_code({shown, {}}, state);
   }
 
   /// A state that no film could reach from the others begins a new one.
@@ -159,6 +176,7 @@ class TimelineExtension final : public Extension {
     const size_t count = board_->keyframes.size();
     const bool is_between = playhead_ < moments_[count - 1] && std::ranges::count(moments_, playhead_) == 0;
     edit([&](Storyboard& board) {
+      for (Keyframe& other : board.keyframes) carry_code(keyframe.params, other.params);
       if (is_between) return void(chosen_ = board.insert(keyframe, playhead_, moments_));
       board.keyframes.push_back(keyframe);
       chosen_ = count;
@@ -169,12 +187,14 @@ class TimelineExtension final : public Extension {
 
   void go_to(double moment) {
     playhead_ = moment;
+    is_held_ = false;
     if (!sequence_) return;
-    const Scene scene = sequence_->at_moment(moment);
+    Scene scene = sequence_->at_moment(moment);
     const Example& example = session.example();
     const Params defaults(example.parameters);
     // Assigning drops stored code that equals its files, which can then still be edited.
     notices.attempt([&] {
+      if (!starts_again(example, scene.params, session.params())) carry_code(session.params(), scene.params);
       session.change(example.assign(defaults, example.changes(defaults, scene.params)), "timeline");
     });
     session.seek(scene.time);
@@ -276,6 +296,7 @@ class TimelineExtension final : public Extension {
         starts_again(session.example(), board_->keyframes[index].params, shown.params))
       throw InputError("this view is of another subject than the film. K begins a new film with it");
     edit([&](Storyboard& board) {
+      for (Keyframe& other : board.keyframes) carry_code(shown.params, other.params);
       board.keyframes[index].params = shown.params;
       board.keyframes[index].time = shown.time;
     });
@@ -291,6 +312,7 @@ class TimelineExtension final : public Extension {
   Params left_at_;
   bool is_shown_ = false;
   bool is_playing_ = false;
+  bool is_held_ = false;           ///< Space stopped the film, so Space goes on with it
   bool has_just_started_ = false;  ///< the frame before may have been long ago
 };
 

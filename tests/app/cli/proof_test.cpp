@@ -119,7 +119,7 @@ TEST_F(Proof, TuningIsStoredUsedAndIgnoredWhenDamaged) {
 TEST(Tunables, CompileUnderNvrtcWithOtherSizes) {
   SKIP_WITHOUT("nvrtc");
   const std::string text = source_with(
-      modules::matmul_tunable(),
+      modules::matmul_tunable().source,
       {{"THREADS_X", 8}, {"THREADS_Y", 4}, {"ROWS", 8}, {"COLUMNS", 2}, {"DEPTH", 8}, {"UNROLL", 2}});
   EXPECT_THAT(compile_for_cuda({"matmul_tunable", text, {}}, 86), HasSubstr("matmul_tunable"));
 }

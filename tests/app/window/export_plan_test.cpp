@@ -25,7 +25,7 @@ class ExportPlans : public ProgramTest {
     return plan_export(source, *std::ranges::find(offers, kind, &ExportOffer::kind), choices, folder.path());
   }
   void run(const ExportPlan& planned) const {
-    planned.write_preset();
+    planned.write_inputs();
     const Outcome outcome = run_to_end(hatviz_command(planned.arguments), {}, folder.path());
     EXPECT_EQ(outcome.status, 0) << outcome.err;
   }
@@ -42,7 +42,7 @@ TEST_F(ExportPlans, EveryOfferOfEveryExampleGivesTheCommandOfItsOwnJob) {
                      std::to_string(format));
         const ExportPlan planned =
             plan(source, offer.kind, {format, {}, "3", "150", "2", "12", "it's " + std::to_string(++count)});
-        planned.write_preset();
+        planned.write_inputs();
         const RenderJob job = job_of(planned.arguments);
         const Sequence expected(planned.job);
         const Sequence film(job);
@@ -93,15 +93,44 @@ TEST_F(ExportPlans, AFilmOfAStillViewZoomsIntoItWithItsLook) {
               fails_with<InputError>("nothing moves"));
 }
 
+TEST_F(ExportPlans, AFilmHidesWhatTheViewHides) {
+  const Example& detect = *find_example("detect");
+  ExportSource source = source_of(detect, {{"blur", "true"}});
+  source.film = source_of(detect).view;
+  source.film->keyframes = {{.params = source_of(detect, {{"zoom", "2"}}).view.params}};
+  const Sequence film(plan(source, ExportKind::film, {.name = "f"}).job);
+  for (const int frame : {0, film.count() / 2, film.count() - 1})
+    EXPECT_TRUE(film.at(frame).params.get<bool>("blur"));
+}
+
+TEST_F(ExportPlans, AFilmRunsTheCodeOnShowAndAQueuedExportKeepsIt) {
+  const auto shader = [&](const std::string& name, const std::string& colour) {
+    write_file(folder / name, "void mainImage(out vec4 c, vec2 p) { c = vec4(" + colour + "); }\n");
+    return source_of(*find_example("shaders"), {{"shader", folder / name}});
+  };
+  SavedView red = shader("a.glsl", "1, 0, 0, 1").view;
+  red.keyframes = {{.params = red.params, .time = 2}};
+  for (const std::string name : {"a.glsl", "b.glsl"}) {
+    ExportSource source = shader(name, "0, 1, 0, 1");
+    source.film = red;
+    source.starts_later = true;
+    for (const ExportKind kind : {ExportKind::film, ExportKind::picture}) {
+      const ExportPlan planned = plan(source, kind, {.name = "f"});
+      EXPECT_EQ(planned.follows_timeline, kind == ExportKind::film && name == "a.glsl");
+      EXPECT_THAT(planned.preset, AllOf(HasSubstr("0, 1, 0, 1"), Not(HasSubstr("1, 0, 0, 1"))));
+    }
+  }
+}
+
 TEST_F(ExportPlans, FindsAllThatItWouldReplace) {
   const ExportPlan frames = plan(source_of(mandel_info(), {{"zoom", "9"}}), ExportKind::film,
                                  {.format = 5, .seconds = "1", .name = "f"});
-  frames.write_preset();
-  write_file(folder / "f-0030.png", "past the end");
+  frames.write_inputs();
+  write_file(folder / "f-30.png", "not of the sequence");
   EXPECT_THAT(frames.in_the_way(), IsEmpty());
-  write_file(folder / "f-0029.png", "mine");
+  write_file(folder / "f-0030.png", "past the end, where it would follow the new film");
   write_file(frames.job.inputs.file, "mine");
-  EXPECT_THAT(frames.in_the_way(), ElementsAre(folder / "f-0029.png", frames.job.inputs.file));
+  EXPECT_THAT(frames.in_the_way(), ElementsAre(folder / "f-0030.png", frames.job.inputs.file));
 }
 
 TEST_F(ExportPlans, BadChoicesAreNamed) {

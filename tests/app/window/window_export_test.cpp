@@ -100,6 +100,42 @@ TEST_F(WindowExport, NothingIsReplacedWithoutAsking) {
   EXPECT_EQ(contents_of(home / "mine.toml"), contents_of(home / "mine-2.toml"));
 }
 
+TEST_F(WindowExport, TheDialogFollowsTheExample) {
+  WindowDriver window = start({"nbody", "--backend=cpu", "--resolution=1000x700", "--size=64"});
+  window.press("x");
+  for (const std::string example : {"mandel", "detect", "vecadd", "mandel"}) {
+    window.click("example");
+    window.click(example);
+    window.wait_until([&](const Json& now) {
+      return now["export_command"].dump().find(" " + example + " ") != std::string::npos;
+    });
+  }
+  EXPECT_EQ(window.quit(), 0);
+}
+
+TEST_F(WindowExport, NumberedPicturesAreReplacedWholeAndWhatAppearsMeanwhileIsKept) {
+  write_file(home / "n-9999.png", "of an older film");
+  WindowDriver window = start(slow);
+  window.press("x");
+  window.click("Film");
+  window.enter("export width", "160");
+  window.enter("export height", "90");
+  window.enter("export seconds", "200");
+  window.choose("export format", "Numbered PNGs");
+  export_as(window, "n-%04d.png");
+  window.click("Replace");
+  ASSERT_TRUE(eventually([&] { return fs::exists(home / "n-0002.png"); }));
+  window.press("x");
+  window.click("Picture");
+  export_as(window, "later.png");
+  window.wait_until([](const Json& now) { return now["waits"].size() > 1; });
+  write_file(home / "later.png", "mine");
+  window.click("cancel export");
+  window.wait_for_notice("has appeared");
+  EXPECT_THAT(names_in(home.path()), ElementsAre("config", "later.png", "n.png.toml"));
+  EXPECT_EQ(contents_of(home / "later.png"), "mine");
+}
+
 TEST_F(WindowExport, CancellingLeavesNoFramesAndNothingToOffer) {
   SKIP_WITHOUT("ffmpeg");
   {

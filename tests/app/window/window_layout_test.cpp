@@ -17,6 +17,7 @@ bool waits_for(const Json& state, const std::string& part) {
 TEST_F(WindowLayout, ThePictureIsFramedAndThePointerCountsFromItsCorner) {
   WindowDriver window = start({"--backend=cpu", "--resolution=1300x700", "--samples=1", "--max-iter=50"});
   window.press("p");
+  window.click("Not now");
   const Scene before = window.scene();
   const Tile area = window.area_of("picture");
   EXPECT_EQ(area, (Tile{304, 42, {720, 632}}));
@@ -24,6 +25,7 @@ TEST_F(WindowLayout, ThePictureIsFramedAndThePointerCountsFromItsCorner) {
   window.input({"click", "4"});
   window.wait_until_still();
   const Placement moved = mandel_info().navigator->place(before, window.scene()).value();
+  EXPECT_NEAR(moved.scale, 1.3, 1e-3);
   EXPECT_NEAR(100.5 * moved.scale + moved.shift.x, 100.5, 0.01);
   EXPECT_NEAR(50.5 * moved.scale + moved.shift.y, 50.5, 0.01);
   EXPECT_LT(share_unlike(window.picture(), render(window.scene())), 0.003);  // the two handles
