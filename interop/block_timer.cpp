@@ -1,7 +1,6 @@
 #include "interop/block_timer.hpp"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <ctime>
 
@@ -74,13 +73,15 @@ CoveredLaunch& BlockTimer::note(std::string_view name, const Geometry& geometry,
 }
 
 // The thread's own clock leaves out the time in which another program had its core.
-BlockTimer::Task BlockTimer::timed(CoveredLaunch& launch, const Task& task) const {
+BlockTimer::Task BlockTimer::timed(CoveredLaunch& launch, const Task& task) {
   return [this, &launch, task](size_t index) {
-    thread_local const auto thread = static_cast<unsigned>(gettid());
     const double start_ms = clock_.elapsed_ms();
     const double before = thread_ms();
     task(index);
-    launch.times[index] = {start_ms, clock_.elapsed_ms(), thread_ms() - before, thread};
+    BlockTime& time = launch.times[index] = {start_ms, clock_.elapsed_ms(), thread_ms() - before};
+    const std::scoped_lock lock(mutex_);
+    time.unit = threads_.try_emplace(std::this_thread::get_id(), static_cast<unsigned>(threads_.size()))
+                    .first->second;
   };
 }
 

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <deque>
+#include <mutex>
+#include <thread>
 
 #include "interop/device.hpp"
 #include "support/stopwatch.hpp"
@@ -12,7 +14,7 @@ struct BlockTime {
   double start_ms = 0;  ///< from any moment before the first
   double end_ms = 0;
   double cost = 0;    ///< on CUDA, cycles of its SM; on the processor, milliseconds of its thread
-  unsigned unit = 0;  ///< names that SM or thread
+  unsigned unit = 0;  ///< the number of that SM or thread
 };
 
 struct CoveredLaunch {
@@ -40,11 +42,13 @@ class BlockTimer final : public Device::Watcher {
 
  private:
   CoveredLaunch& note(std::string_view name, const Geometry& geometry, Coverage coverage);
-  Task timed(CoveredLaunch& launch, const Task& task) const;
+  Task timed(CoveredLaunch& launch, const Task& task);
   void time_on_cuda(CoveredLaunch& launch, const Kernel& kernel, std::span<const Device::Argument> arguments);
 
   Device& device_;
   Stopwatch clock_;
+  std::mutex mutex_;  ///< guards threads_
+  std::map<std::thread::id, unsigned> threads_;
   std::optional<uint64_t> first_ns_;
   std::map<const KernelEntry*, std::unique_ptr<Program>> programs_;
 };

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Renders the thumbnail of each place in assets/examples, or of the examples that are named. It needs ffmpeg."""
+"""Renders the thumbnail of each place and lesson, or of the examples that are named, or "lessons". It needs ffmpeg."""
 
 import json
 import os
@@ -32,8 +32,22 @@ def render(example: str, values: dict[str, str], thumbnail: Path) -> None:
         subprocess.run(["ffmpeg", "-v", "error", "-y", "-i", large, *jpeg, thumbnail], check=True)
 
 
+def render_lesson(path: Path) -> None:
+    """The view of its second step, with that step's overlay."""
+    lesson = json.loads(path.read_text())
+    values = {"backend": "emu"}
+    for step in lesson["steps"][:2]:
+        values |= step.get("parameters", {}) | {name: step[name] for name in ("kernel", "overlay") if name in step}
+    print(path.name, flush=True)
+    render(lesson["example"], values, path.with_suffix(".jpg"))
+
+
 def main(examples: list[str]) -> None:
-    for example in examples or sorted(path.parent.name for path in ASSETS.glob("*/places.json")):
+    for example in examples or [*sorted(path.parent.name for path in ASSETS.glob("*/places.json")), "lessons"]:
+        if example == "lessons":
+            for path in sorted((ASSETS.parent / "lessons").glob("*.json")):
+                render_lesson(path)
+            continue
         folder = ASSETS / example / "thumbnails"
         folder.mkdir(exist_ok=True)
         places = json.loads((ASSETS / example / "places.json").read_text())

@@ -26,10 +26,12 @@ std::vector<BlockTime> modelled_times(const Study& study) {
 }
 
 /// Launches follow each other with no gap, since the waits between them are the study's own.
+/// The launches follow each other with no pause, since other kernels run between them.
 std::vector<BlockTime> measured_times(const Study& study) {
   std::vector<BlockTime> times;
   double end = 0;
   for (const CoveredLaunch& launch : study.launches()) {
+    if (launch.times.empty()) continue;
     const double shift = end - std::ranges::min(launch.times, {}, &BlockTime::start_ms).start_ms;
     for (const BlockTime& time : launch.times) {
       times.push_back({time.start_ms + shift, time.end_ms + shift, time.cost, time.unit});
@@ -73,18 +75,18 @@ std::string describe_totals(const Study& study, Overlay overlay) {
   if (overlay == Overlay::divergence)
     return fmt::format("{:.0f}% of lanes are idle", 100 * (1 - total.lane_efficiency()));
   if (overlay != Overlay::memory) {
-    return fmt::format("{:.0f}% of instructions are fp64, and one takes {:.2g} issue slots on average",
-                       100 * per(total.fp64_instructions, total.warp_instructions),
-                       per(total.issue_slots, total.warp_instructions));
+    return fmt::format("{:.2g} issue slots an instruction; {:.0f}% are fp64",
+                       per(total.issue_slots, total.warp_instructions),
+                       100 * per(total.fp64_instructions, total.warp_instructions));
   }
   std::vector<std::string> parts;
   if (total.global_requests > 0) {
-    parts.push_back(fmt::format("{:.1f} sectors for each global request, where {:.1f} would do",
+    parts.push_back(fmt::format("{:.1f} sectors a request; {:.1f} would do",
                                 per(total.global_sectors, total.global_requests),
                                 per(total.least_global_sectors, total.global_requests)));
   }
   if (total.shared_requests > 0)
-    parts.push_back(fmt::format("{:.1f} bank conflicts for each shared one",
+    parts.push_back(fmt::format("{:.1f} bank conflicts a shared request",
                                 per(total.bank_conflicts, total.shared_requests)));
   return join(parts, "; ");
 }
@@ -107,8 +109,9 @@ UnitChart chart_units(const Study& study) {
     };
     const auto start =
         image.pixels.begin() + static_cast<ptrdiff_t>(rows[time.unit] * kColumns + column(time.start_ms));
-    std::fill_n(start, column(time.end_ms) - column(time.start_ms) + 1,
-                heat_colour(0.25 + 0.75 * time.cost / dearest));
+    const size_t length = column(time.end_ms) - column(time.start_ms) + 1;
+    std::fill_n(start, length, heat_colour(0.25 + 0.5 * time.cost / dearest));
+    if (length >= 12) std::fill_n(start, 3, heat_colour(0.1));
   }
   const double idle = 100.0 * static_cast<double>(std::ranges::count(image.pixels, 0)) /
                       static_cast<double>(image.size.area());

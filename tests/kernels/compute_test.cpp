@@ -303,9 +303,9 @@ TEST(LadderSources, EachKernelShowsItsOwn) {
     if (example->capability<Ladder>() == nullptr) continue;
     for (const KernelVariant& kernel : example->kernels) {
       const KernelSource source = source_of(kernel.code);
-      const Strings lines = split(source.text, '\n');
+      const std::vector<std::string> lines = split(source.text, '\n');
       EXPECT_THAT(
-          join(Strings(lines.begin() + source.first_line - 1, lines.begin() + source.last_line), "\n"),
+          join(std::vector(lines.begin() + source.first_line - 1, lines.begin() + source.last_line), "\n"),
           AllOf(::testing::StartsWith("//"), HasSubstr(std::string(kernel.code.function) + "("),
                 ::testing::EndsWith("}")));
     }

@@ -52,7 +52,7 @@ bool TextEditor::draw(Gui& gui, std::string_view name, const Annotations& annota
   bar_.draw(gui, has_keyboard_);
   if (document_.selection() != selection) view_.reveal_caret(Reveal::middle);
   const bool shows_caret = has_keyboard_ && !bar_.has_keyboard();
-  if (view_.draw(gui, name, {annotations, bar_.matches(), preferences_.wraps(access()), shows_caret}))
+  if (view_.draw(gui, name, {annotations, bar_.matches(), preferences_.wraps(wraps_as_), shows_caret}))
     bar_.leave_keyboard();
   if (has_keyboard_ || asks_for_keyboard_) gui.keep_keyboard();
   ImGui::EndChild();
@@ -157,9 +157,9 @@ void TextEditor::draw_tools(Gui& gui, std::string_view note) {
            document_.is_read_only() ? "Ctrl+F. Ctrl+G goes to a line"
                                     : "Ctrl+F. Ctrl+H replaces, and Ctrl+G goes to a line"))
     is_searching ? bar_.close() : open_bar(SearchBar::Mode::replace);
-  if (tool("wrap code", Icon::wrap, preferences_.wraps(access()), "Wrap long lines",
+  if (tool("wrap code", Icon::wrap, preferences_.wraps(wraps_as_), "Wrap long lines",
            "Otherwise Shift and the wheel scroll sideways"))
-    preferences_.toggle_wrapping(access());
+    preferences_.toggle_wrapping(wraps_as_);
   const std::string zoom =
       fmt::format("or Ctrl and the wheel. Now {}%; Ctrl+0 resets it", preferences_.zoom_percent());
   if (tool("smaller code", Icon::minus, false, "Smaller letters", "Ctrl+minus, " + zoom))

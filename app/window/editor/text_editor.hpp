@@ -18,7 +18,9 @@ class TextEditor {
   /// `remembered` is WindowParts::remembered.
   TextEditor(std::map<std::string, double>& remembered, std::string_view text, Language language,
              Access access)
-      : preferences_(remembered), document_(text, language, access) {}
+      : preferences_(remembered),
+        document_(text, language, access),
+        wraps_as_(language == Language::cuda ? Access::read_only : access) {}
 
   const std::string& text() const { return document_.text(); }
   /// A change from elsewhere, which the user can undo. It costs little if there is none.
@@ -27,6 +29,7 @@ class TextEditor {
   int caret_line() const { return static_cast<int>(document_.caret_line()) + 1; }
   /// Puts the caret there, and scrolls to it.
   void go_to_line(int line, Reveal how = Reveal::middle);
+  void show_caret() { view_.reveal_caret(Reveal::middle); }
   void take_keyboard() { asks_for_keyboard_ = true; }
   bool has_keyboard() const { return has_keyboard_; }
 
@@ -41,7 +44,6 @@ class TextEditor {
   void probe(std::map<std::string, Value>& facts) const;
 
  private:
-  Access access() const { return document_.is_read_only() ? Access::read_only : Access::editable; }
   size_t caret_column() const;
   void follow_focus();
   void take_keys(const Gui& gui);
@@ -53,6 +55,7 @@ class TextEditor {
 
   Preferences preferences_;
   Document document_;
+  Access wraps_as_;  ///< kernels align long lists of parameters, which wrap badly
   TextView view_{document_};
   SearchBar bar_{document_};
   bool asks_for_keyboard_ = false;

@@ -34,6 +34,7 @@ class InspectExtension final : public Extension {
 
   // A study waits for the finished picture, so that it takes nothing from that.
   void end_frame(double /*seconds*/) override {
+    pane_.follow_edit();
     const std::optional<Wanted> now = wanted();
     if (now != studied_ && studied_) {
       studied_.reset();

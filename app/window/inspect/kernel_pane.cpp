@@ -45,7 +45,6 @@ void KernelPane::follow(const Findings* findings, const Focus* focus) {
     activity_.add(engine.timings().last());
   }
   choose_launch();
-  edit.follow(source_ ? &*source_ : nullptr);
 }
 
 // The user's choice; or else the kernel that is edited, the one that is counted, or the one that takes

@@ -14,6 +14,8 @@ class KernelPane : WindowParts {
 
   /// Once a frame, whether it is shown or not. Either may be null.
   void follow(const Findings* findings, const Focus* focus);
+  /// At the end of a frame.
+  void follow_edit() { edit.follow(source_ ? &*source_ : nullptr); }
   /// Returns false if it was closed.
   bool draw();
   void probe(std::map<std::string, Value>& facts) const;
@@ -73,6 +75,7 @@ class KernelPane : WindowParts {
   std::optional<editor::TextEditor> difference_viewer_;
   std::pair<std::shared_ptr<const std::string>, int> ptx_shown_;
   std::string ptx_text_;
+  float below_text_ = 0;  ///< the height that results and diagrams take from it
   bool is_editing_ = false;
 };
 

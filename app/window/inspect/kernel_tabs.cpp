@@ -126,7 +126,9 @@ void KernelPane::draw_source() {
       requests == nullptr
           ? 0
           : std::min(requests->size(), static_cast<size_t>(std::max(0.0F, spare / gui.px(kLanesHeight))));
-  ImGui::BeginChild("text", {0, -fixed - static_cast<float>(diagrams) * gui.px(kLanesHeight)}, false,
+  const float below = fixed + static_cast<float>(diagrams) * gui.px(kLanesHeight);
+  if (std::exchange(below_text_, below) < below) editor_->show_caret();
+  ImGui::BeginChild("text", {0, -below}, false,
                     ImGuiWindowFlags_NoScrollbar | ImGuiWindowFlags_NoScrollWithMouse);
   if (editor_->draw(gui, "source: " + std::string(kernel.name), annotations()) && source_)
     edit.change(*source_, editor_->text());

@@ -58,6 +58,7 @@ RenderJob LiveEdit::job() const {
 void LiveEdit::follow(const KernelSource* source) {
   const DeviceInfo& device = engine.device();
   if (source == nullptr || text_of(source->file).empty() || !device.traits.has_compiler) {
+    if (edit_) gui.wake_in(0);
     if (std::exchange(edit_, nullptr) && engine.edit()) engine.switch_edit(nullptr);
     trial_.reset();
     edited_.reset();
@@ -86,6 +87,7 @@ void LiveEdit::follow(const KernelSource* source) {
   if (edited_ || trial_) return;
   if (since_change_.elapsed_ms() < kTypingPauseMs)
     return gui.wake_in(kTypingPauseMs - since_change_.elapsed_ms());
+  gui.wake_in(0);
   trial_.emplace(job(), original_ ? 8000 + 5 * original_->wall_ms : kOriginalPatienceMs, wake);
 }
 
