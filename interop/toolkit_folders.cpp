@@ -59,6 +59,12 @@ std::vector<std::string> toolkit_library_folders() {
   return folders;
 }
 
+std::vector<std::string> toolkit_header_folders() {
+  std::vector<std::string> folders;
+  add_toolkits(folders, "/include/");
+  return folders;
+}
+
 std::vector<std::string> toolkit_program_folders() {
   std::vector<std::string> folders;
   for (const std::string& folder : split(environment("PATH"), ':')) add_matches(folders, folder, "/");

@@ -16,5 +16,6 @@ std::vector<std::string> toolkit_program_folders();
 
 constexpr const char* kHowToGetToolkit =
     "In hatviz's checkout, 'tools/run --with-cuda' downloads nvcc and NVRTC; it needs no driver and no root";
+std::vector<std::string> toolkit_header_folders();
 
 }  // namespace hatviz

@@ -83,6 +83,7 @@ Knobs KernelEdit::knobs_for(const KernelVariant& kernel) const {
   const size_t at = text.rfind(kKnobsStart);
   if (at == std::string::npos) return {};
   Knobs knobs;
+  for (const Knob& knob : kernel.knobs) knobs[std::string(knob.name)] = knob.value_in({});
   for (const std::string& word :
        split(text.substr(at, text.find('\n', at) - at).substr(kKnobsStart.size()), ' ')) {
     const std::string knob_name = word.substr(0, word.find('='));

@@ -136,11 +136,23 @@ int nearest_architecture(int wanted) {
   return *std::max_element(known.begin(), known.end());
 }
 
+/// Kernels for tensor cores need two of the toolkit's headers.
+std::vector<std::string> header_options(std::string_view source) {
+  if (source.find("<mma.h>") == std::string_view::npos &&
+      source.find("<cuda_fp16.h>") == std::string_view::npos)
+    return {};
+  std::vector<std::string> options = toolkit_header_folders();
+  for (std::string& folder : options) folder.insert(0, "--include-path=");
+  return options;
+}
+
 std::string build_or_recall(const NvrtcJob& job, const std::vector<std::string>& target_options,
                             bool as_cubin) {
   std::vector options{"--std=c++17", "--disable-warnings"};
   if (job.fast_maths) options.push_back("--use_fast_math");
   for (const std::string& option : target_options) options.push_back(option.c_str());
+  const std::vector<std::string> searched = header_options(job.source);
+  for (const std::string& option : searched) options.push_back(option.c_str());
   const std::string source = fmt::format("{}#line 1\n{}", embedded::cuda_prelude(), job.source);
   const CacheEntry entry(
       "cuda", job.name,

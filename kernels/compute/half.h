@@ -11,6 +11,17 @@ static unsigned short narrow(float value) {
   vstore_half_rte(value, 0, (half*)&bits);
   return bits;
 }
+#elif defined(__CUDACC_RTC__)  // NVRTC may be installed without the toolkit's headers
+static inline __device__ float widen(unsigned short bits) {
+  float value;
+  asm("cvt.f32.f16 %0, %1;" : "=f"(value) : "h"(bits));
+  return value;
+}
+static inline __device__ unsigned short narrow(float value) {
+  unsigned short bits;
+  asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(value));
+  return bits;
+}
 #else
 #ifdef __CUDACC__
 #include <cuda_fp16.h>

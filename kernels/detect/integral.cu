@@ -22,10 +22,10 @@
 #define SUM_BITS 12
 #define SUM_MASK ((1U << SUM_BITS) - 1)
 
-struct Totals {
+struct __attribute__((aligned(8))) Totals {
   unsigned sum;
   unsigned squares;
-} __attribute__((aligned(8)));
+};
 
 static inline __device__ struct Totals plus_cell(struct Totals totals, unsigned cell) {
   totals.sum += cell & SUM_MASK;

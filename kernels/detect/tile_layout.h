@@ -27,36 +27,36 @@ struct DetectTiling {
 // short leaf, or twice a node's index plus 1. Each record is read in loads of 16 bytes.
 
 // A Haar tree of one node, with two boxes. If they are joined, only six corners count: see joined_corners().
-struct DetectStump {
+struct __attribute__((aligned(32))) DetectStump {
   unsigned corners[4];
   float weights[2];
   float threshold;
   int gain;  // the left leaf less the right
-} __attribute__((aligned(32)));
+};
 
 // Any other Haar node.
-struct DetectBranch {
+struct __attribute__((aligned(16))) DetectBranch {
   unsigned corners[6];
   int outcomes[2];
   float weights[3];
   float threshold;
-} __attribute__((aligned(16)));
+};
 
 // An LBP node. Its subset is 8 words of another array.
-struct DetectPattern {
+struct __attribute__((aligned(16))) DetectPattern {
   unsigned columns;  // the grid's first two corners
   unsigned strides;  // of two columns, and of a row
   int outcomes[2];
-} __attribute__((aligned(16)));
+};
 
 // Its trees are in order of kind: joined stumps, other stumps, and the rest.
-struct DetectPackedStage {
+struct __attribute__((aligned(16))) DetectPackedStage {
   int first_stump;
   int joined_end;  // counting the stage's trees
   int stumps_end;
   int trees;
   int first_root;  // of the rest, which are branches or patterns
   int start;       // the stumps' right leaves, less the threshold
-} __attribute__((aligned(16)));
+};
 
 #endif

@@ -44,7 +44,7 @@ void threads_to_fill_device(Schedule& schedule, const KernelCode& code, Shape sh
 
 // On a CPU, a thread wants a long run of memory to itself. The compiler turns this loop into vector code, and
 // the cache's prefetcher sees three steady streams.
-void add_run(float* __restrict__ c, const float* a, const float* b, size_t count) {
+void sum_run(float* __restrict__ c, const float* a, const float* b, size_t count) {
   for (size_t i = 0; i < count; ++i) c[i] = a[i] + b[i];
 }
 
@@ -55,7 +55,7 @@ void task_for_each_run(Schedule& schedule, const KernelCode& /*code*/, Shape sha
       "vecadd_simd", divide_up(n, kRun), kCostPerElement * shape.n,
       [&, n](size_t task) {
         const size_t first = task * kRun;
-        add_run(c.host_pointer<float>() + first, a.host_pointer<float>() + first,
+        sum_run(c.host_pointer<float>() + first, a.host_pointer<float>() + first,
                 b.host_pointer<float>() + first, std::min(kRun, n - first));
       },
       runs_of(kRun, 0, shape.n, columns_for(n)));
@@ -79,7 +79,7 @@ std::span<const KernelVariant> variants() {
       {"vector", "four elements in each load and store",
        Needs::nothing, {modules::vecadd, "vecadd_vector"}, Plan{thread_for_each<4>}, Grade::full, kKnobs},
       {"simd", "long runs of elements on each core, in vectors",
-       Needs::host, {"vecadd/vecadd.cpp", "add_run"}, Plan{task_for_each_run}},
+       Needs::host, {"vecadd/vecadd.cpp", "sum_run"}, Plan{task_for_each_run}},
       {"broken", "wrong on purpose: it skips the last element",
        Needs::nothing, {modules::vecadd, "vecadd_broken"}, Plan{thread_for_each<1>}, Grade::wrong},
   };

@@ -303,11 +303,11 @@ TEST(LadderSources, EachKernelShowsItsOwn) {
     if (example->capability<Ladder>() == nullptr) continue;
     for (const KernelVariant& kernel : example->kernels) {
       const KernelSource source = source_of(kernel.code);
-      const std::vector<std::string> lines = split(source.text, '\n');
-      EXPECT_THAT(
-          join(std::vector(lines.begin() + source.first_line - 1, lines.begin() + source.last_line), "\n"),
-          AllOf(::testing::StartsWith("//"), HasSubstr(std::string(kernel.code.function) + "("),
-                ::testing::EndsWith("}")));
+      const std::vector<std::string_view> lines = lines_of(source.text);
+      const std::string text(lines.at(static_cast<size_t>(source.first_line - 1)).data(),
+                             lines.at(static_cast<size_t>(source.last_line - 1)).end());
+      EXPECT_THAT(text, AllOf(::testing::StartsWith("//"), HasSubstr(std::string(kernel.code.function) + "("),
+                              ::testing::EndsWith("}")));
     }
   }
 }

@@ -110,7 +110,9 @@ void Comparison::pin(KernelResult result, const gl::Texture& picture) {
 }
 
 void Comparison::unpin() {
+  std::array retired{std::move(texture_), std::move(difference_)};
   *this = Comparison();
+  retired_ = std::move(retired);
 }
 
 void Comparison::compare_pixels(const gl::Texture& now) {
@@ -139,6 +141,7 @@ void Comparison::compare_pixels(const gl::Texture& now) {
 }
 
 void Comparison::draw_on_picture(Gui& gui, const gl::Texture* now, uint64_t number) {
+  retired_ = {};
   if (!pinned_) return;
   const ImVec2 low = ImGui::GetItemRectMin();
   const ImVec2 high = ImGui::GetItemRectMax();

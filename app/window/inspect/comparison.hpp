@@ -51,6 +51,7 @@ class Comparison {
   std::string source_difference_;
   bool shows_difference_ = false;
   float wipe_ = 0.5;
+  std::array<std::optional<gl::Texture>, 2> retired_;  ///< this frame may still draw them
 };
 
 }  // namespace hatviz

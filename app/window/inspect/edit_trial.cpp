@@ -78,12 +78,15 @@ TrialResult run_trial(RenderJob job, double patience_ms, const std::stop_token& 
   const std::string messages = child.errors(64 << 10);
   const std::vector<std::string> lines = split(messages, '\n');
   result.errors = errors_in(messages, source);
+  const auto is_error = [](const std::string& line) { return line.find("error") != std::string::npos; };
+  const auto cause = std::ranges::find_if(lines, is_error);
   result.verdict = result.wall_ms >= patience_ms
                        ? fmt::format("it had not ended after {}, and was stopped", format_ms(patience_ms))
                    : !result.errors.empty()
                        ? fmt::format("line {}: {}", result.errors[0].line, result.errors[0].message)
-                   : lines.empty() ? "it crashed. The emu back end can say where"
-                                   : lines.back().substr(lines.back().starts_with("hatviz: ") ? 8 : 0);
+                   : cause != lines.end() ? *cause
+                   : lines.empty()        ? "it crashed. The emu back end can say where"
+                                          : lines.back().substr(lines.back().starts_with("hatviz: ") ? 8 : 0);
   return result;
 }
 

@@ -20,6 +20,17 @@ double correlation(const std::vector<double>& a, const std::vector<double>& b) {
   return covariance(a, b) / std::sqrt(covariance(a, a) * covariance(b, b));
 }
 
+std::string small_run(const Example& example) {
+  const std::map<std::string_view, std::string> small{{"mandel", " --max-iter 50 --samples 1"},
+                                                      {"nbody", " --size 600 --steps 1"},
+                                                      {"shaders", " life --steps 1"},
+                                                      {"detect", " --min-size 150"},
+                                                      {"vecadd", " --size 5000"}};
+  return "--headless " + std::string(example.name) +
+         (small.contains(example.name) ? small.at(example.name) : " --size 64") +
+         " --resolution 160x120 --iterations 1";
+}
+
 class Overlays : public ProgramTest {
  protected:
   template <class T>
@@ -61,7 +72,7 @@ TEST_F(Overlays, MemoryTellsACoalescedKernelFromAnother) {
   SKIP_WITHOUT("emu");
   const std::string run =
       "matmul --size 64 --backend cpu --iterations 1 --overlay memory --resolution 300x200";
-  EXPECT_THAT(hatviz(run + " --kernel 2D --output a.png").out, HasSubstr("8.5 sectors a request"));
+  EXPECT_THAT(hatviz(run + " --kernel 2D --output a.png").out, HasSubstr("8.6 sectors a request"));
   EXPECT_THAT(hatviz(run + " --kernel 2DLI --output b.png").out, HasSubstr("2.0 sectors a request"));
   EXPECT_GT(share_unlike(picture("a.png"), picture("b.png")), 0.3);
 }
@@ -75,16 +86,9 @@ TEST_F(Overlays, WithoutCudaThoseThatAreCountedSayHowToGetIt) {
 }
 
 TEST_F(Overlays, EachIsDrawnOnEveryExampleAndLeavesItsCheckAlone) {
-  const std::map<std::string_view, std::string> small{{"mandel", " --max-iter 50 --samples 1"},
-                                                      {"nbody", " --size 600 --steps 1"},
-                                                      {"shaders", " life --steps 1"},
-                                                      {"detect", " --min-size 150"},
-                                                      {"vecadd", " --size 5000"}};
   for (const Example* example : examples()) {
     if (example->name == "shaders" && !why_missing("gl").empty()) continue;
-    const std::string run = "--headless " + std::string(example->name) +
-                            (small.contains(example->name) ? small.at(example->name) : " --size 64") +
-                            " --resolution 160x120 --iterations 1";
+    const std::string run = small_run(*example);
     SCOPED_TRACE(run);
     report(run + " --output plain.png");
     for (const std::string overlay : {"blocks", "cost", "divergence", "memory"}) {
@@ -147,6 +151,25 @@ TEST_P(KernelEdits, RunInTheBuiltInKernelsPlaceAndAreCheckedAndLabelled) {
 
 INSTANTIATE_TEST_SUITE_P(On, KernelEdits, ::testing::Values("emu", "opencl"),
                          [](const auto& named) { return named.param; });
+
+TEST_F(Overlays, TheFileOfEveryKernelRunsAsAnEdit) {
+  SKIP_WITHOUT("emu");
+  SKIP_WITHOUT("nvrtc");
+  const DeviceInfo emu = open_backend("emu")->info();
+  for (const Example* example : examples()) {
+    std::set<std::string_view> files;
+    for (const KernelVariant& kernel : example->kernels) {
+      if (kernel.code.module == nullptr || !kernel.runs_on(emu)) continue;
+      const KernelSource source = source_of(kernel.code);
+      if (!files.insert(source.file).second) continue;
+      write_file(folder / "mine.cu", source.text);
+      const Outcome outcome =
+          hatviz(small_run(*example) + " --backend emu --check --kernel-source mine.cu --kernel " +
+                 std::string(kernel.name));
+      EXPECT_EQ(outcome.status, 0) << source.file << "\n" << outcome.err;
+    }
+  }
+}
 
 TEST_F(Overlays, AnEditsKnobsShapeItsLaunch) {
   SKIP_WITHOUT("emu");

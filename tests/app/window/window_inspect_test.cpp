@@ -21,7 +21,7 @@ class WindowInspect : public WindowTest {
   }
   static void go_to_line(WindowDriver& window, int line) {
     window.click("source: 2DTILING");
-    window.input({"key", "ctrl+g", "type", std::to_string(line) + "\n"});
+    window.input({"key", "ctrl+g", "type", std::to_string(line) + "\r"});
     window.wait_for("/editor_line", line);
   }
   WindowDriver start_tiling() {
@@ -57,6 +57,7 @@ TEST_F(WindowInspect, AnEndlessEditIsStoppedAtItsLineAndAWrongOneIsShownCompared
   window.wait_until_still();
   window.click("Compare");
   window.click("Pin this result");
+  window.click("Pin this instead");
   wait_for_part(window, "comparison", "are the same");
   window.click("Source");
   go_to_line(window, 16);
@@ -70,9 +71,11 @@ TEST_F(WindowInspect, AnEndlessEditIsStoppedAtItsLineAndAWrongOneIsShownCompared
 
 TEST_F(WindowInspect, PointingNamesAThreadAndALineShowsItsLanesAndItsPtx) {
   WindowDriver window = start_tiling();
+  window.click("Not now");
   window.choose("overlay", "blocks");
   wait_for_part(window, "overlay_method", "9 blocks of matmul_tiling");
   const Tile picture = window.area_of("picture");
+  window.wait_until_still();
   window.point_at(picture.x + picture.size.width / 2, picture.y + 40);
   wait_for_part(window, "focus", "blockIdx [1,0,0]");
   EXPECT_EQ(window.state()["focus_lights"], "6 512 0");
@@ -102,7 +105,7 @@ TEST_P(WindowLesson, IsWalkedToItsEdit) {
     const Json shown = window.wait_until_still();
     EXPECT_EQ(shown["overlay"], name_of(step.overlay));
     const std::string& sought = step.find.empty() ? step.line : step.find;
-    EXPECT_THAT(split(source_of(code).text, '\n').at(shown["editor_line"].get<size_t>() - 1),
+    EXPECT_THAT(std::string(lines_of(source_of(code).text).at(shown["editor_line"].get<size_t>() - 1)),
                 HasSubstr(std::string(trim(sought.substr(0, sought.find('\n'))))));
     window.click(step.find.empty() ? "Next" : "Try it");
   }
