@@ -63,7 +63,7 @@ def include_problem(path: str, included: str) -> str | None:
         return f"only app/examples/{example_of(included)} may include its headers"
     if own != other and HEIGHT[other] >= HEIGHT[own]:
         return f"{own} may not include {other}"
-    is_shared = included in ("kernels/variant.hpp",) or included.startswith("shaders/display/")
+    is_shared = included.startswith(("kernels/variant.hpp", "kernels/kernel_edit.hpp", "shaders/display/"))
     if HEIGHT[own] > HEIGHT["app/examples"] and other in ("kernels", "shaders") and not is_shared:
         return "a front end may not include an example's kernels"
     return None

@@ -72,7 +72,7 @@ TEST_F(LongWindow, Switches200TimesWithoutGrowing) {
 Strings random_input(std::mt19937& random, const Json& state, const std::string& window) {
   static const Strings keys = split(
       "Left Right Up Down plus minus j m a p ctrl+z ctrl+y r space period BackSpace Next b g ctrl+p x ctrl+o "
-      "k t l Delete e h "
+      "k t l Delete e h o i c "
       "F1 Escape Escape Escape Escape Escape Escape Tab Return 1 5 ctrl+f",
       ' ');
   const auto upto = [&](size_t count) { return random() % count; };
