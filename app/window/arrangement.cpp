@@ -63,7 +63,8 @@ Arrangement arrange(const LayoutWishes& wishes) {
   const float scale = wishes.scale;
   const ImVec2 size{static_cast<float>(wishes.window.width), static_cast<float>(wishes.window.height)};
   Arrangement parts{.stage = {{0, 0}, size}, .picture = {{0, 0}, size}};
-  if (!wishes.shows_panels || size.x < kPanelsFrom.width * scale || size.y < kPanelsFrom.height * scale) return parts;
+  if (!wishes.shows_panels || size.x < kPanelsFrom.width * scale || size.y < kPanelsFrom.height * scale)
+    return parts;
 
   Cutter cut(parts.stage, std::round(kLeastPictureSide * scale));
   const auto column = [&](float width) {
