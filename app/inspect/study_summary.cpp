@@ -26,7 +26,6 @@ std::vector<BlockTime> modelled_times(const Study& study) {
 }
 
 /// Launches follow each other with no gap, since the waits between them are the study's own.
-/// The launches follow each other with no pause, since other kernels run between them.
 std::vector<BlockTime> measured_times(const Study& study) {
   std::vector<BlockTime> times;
   double end = 0;
@@ -64,6 +63,8 @@ std::string describe_method(const Study& study, Overlay overlay) {
   if (overlay == Overlay::blocks)
     return fmt::format("The {}, as launched on an emulated {}. Each has {} threads", blocks, card,
                        launch.geometry.block.volume());
+  if (count == 1)
+    return fmt::format("Counted on an emulated {}: the one block of {}{}", card, launch.kernel, stand_in);
   if (study.sampled() == count) return fmt::format("Counted on an emulated {}: all {}", card, blocks);
   return fmt::format("Sampled on an emulated {}: {} of the {}. The rest show their nearest", card,
                      study.sampled(), blocks);
@@ -75,7 +76,7 @@ std::string describe_totals(const Study& study, Overlay overlay) {
   if (overlay == Overlay::divergence)
     return fmt::format("{:.0f}% of lanes are idle", 100 * (1 - total.lane_efficiency()));
   if (overlay != Overlay::memory) {
-    return fmt::format("{:.2g} issue slots an instruction; {:.0f}% are fp64",
+    return fmt::format("{:.1f} issue slots an instruction; {:.0f}% are fp64",
                        per(total.issue_slots, total.warp_instructions),
                        100 * per(total.fp64_instructions, total.warp_instructions));
   }

@@ -99,6 +99,9 @@ void Engine::place_order(Canvas canvas, const Example& example, const Scene& sce
     measurement_.reset();
     last_stale_number_ = last_number_;
   }
+  if (canvas == kMainCanvas && state.order.example != nullptr &&
+      (state.order.scene.params != scene.params || state.order.scene.size != scene.size))
+    edit_.reset();
   if (canvas == kMainCanvas && state.status.complete) since_complete_.restart();
   const bool buffer_fits = is_lent_[canvas] && state.order.scene.size == scene.size;
   state.order = {++last_number_,

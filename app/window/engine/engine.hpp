@@ -49,7 +49,7 @@ class Engine {
   /// can do the work.
   void leave_driver();
   void switch_kernel(std::string_view name);
-  /// Null for the built-in kernels. Another example, kernel or device drops it: it may fault there.
+  /// Null for the built-in kernels. Another view, kernel or device drops it: it may fault there.
   void switch_edit(std::shared_ptr<const KernelEdit> edit);
   const std::shared_ptr<const KernelEdit>& edit() const { return edit_; }
   std::future<std::any> copy_state() { return worker_->copy_state(); }

@@ -102,7 +102,7 @@ void ExportQueue::run() {
   while (true) {
     added_.wait(lock, [this] { return is_closing_ || !jobs_.empty(); });
     if (is_closing_) {
-      std::ranges::stable_partition(jobs_, &Job::outlasts_window);
+      std::stable_partition(jobs_.begin(), jobs_.end(), [](const Job& job) { return job.outlasts_window; });
       if (jobs_.empty() || !jobs_.front().outlasts_window) return;
     }
     if (!jobs_.front().is_cancelled && !run_first(lock)) continue;

@@ -102,7 +102,8 @@ std::vector<editor::LineError> errors_in(std::string_view messages, std::string_
     const std::optional<int64_t> number = parse_integer(rest.substr(0, rest.find_first_of("):")));
     const size_t start = rest.find(": ");
     if (!(number >= 1 && number <= INT32_MAX) || start == std::string_view::npos) continue;
-    std::string message(rest.substr(start + 2));
+    std::string message(
+        rest.substr(0, rest.find(". CUDA cannot be used")).substr(start + 2));  // it was the trial's
     for (size_t at = 0; (at = message.find(std::string(file) + ":")) != std::string::npos;)
       message.replace(at, file.size() + 1, "line ");
     errors.push_back({static_cast<int>(*number), std::move(message)});

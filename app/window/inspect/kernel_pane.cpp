@@ -32,6 +32,7 @@ KernelPane::KernelPane(const WindowParts& parts) : WindowParts(parts), edit(part
 void KernelPane::follow(const Findings* findings, const Focus* focus) {
   findings_ = findings;
   focus_ = focus;
+  if (std::exchange(example_, &session.example()) != &session.example()) comparison.unpin();
   const std::string setup = fmt::format("{} {} {}", session.example().name, engine.device().backend,
                                         engine.kernel(session.example()).name);
   if (std::exchange(setup_, setup) != setup) {
@@ -110,7 +111,9 @@ void KernelPane::start_editing() {
 
 void KernelPane::set_text(const std::string& text) {
   start_editing();
+  const int line = editor_->caret_line();
   editor_->set_text(text);
+  editor_->go_to_line(line);
   edit.change(*source_, text);
 }
 
@@ -125,25 +128,26 @@ void KernelPane::show_line(std::string_view text) {
   if (at != std::string::npos) editor_->go_to_line(line_at(editor_->text(), at));
 }
 
-std::optional<std::string> KernelPane::original_with(std::string_view find,
-                                                     std::string_view replacement) const {
-  if (!source_) return std::nullopt;
-  std::string text(source_->text);
-  const size_t at = text.rfind(find, offset_of_line(text, source_->last_line));
-  return at != std::string::npos ? std::optional(text.replace(at, find.size(), replacement)) : std::nullopt;
-}
-
 void KernelPane::try_edit(std::string_view find, std::string_view replacement) {
-  const std::optional<std::string> text = original_with(find, replacement);
-  if (!text) return notices.complain("the lesson's kernel is not on show. Back and Next return to it");
+  take_back();
+  start_editing();
+  std::string text = source_ ? editor_->text() : "";
+  const size_t name = text.find("void " + launch_ + "(");
+  const size_t at = text.rfind(find, text.find("\n}\n", name));
+  if (at == std::string::npos)
+    return notices.complain("the lesson's lines are not in this kernel. Revert it, or go Back and Next");
   tab_ = Tab::source;
-  set_text(*text);
-  editor_->go_to_line(
-      line_at(*text, static_cast<size_t>(std::ranges::mismatch(*text, source_->text).in1 - text->begin())));
+  tried_ = {*source_, text, ""};
+  tried_->after = text.replace(at, find.size(), replacement);
+  set_text(text);
+  editor_->go_to_line(line_at(text, at));
 }
 
-void KernelPane::take_back(std::string_view find, std::string_view replacement) {
-  if (editor_ && original_with(find, replacement) == editor_->text()) revert();
+void KernelPane::take_back() {
+  const std::optional<TriedEdit> tried = std::exchange(tried_, std::nullopt);
+  if (!tried || edit.text_of(tried->source.file) != tried->after) return;
+  if (source_ && source_->file == tried->source.file) return set_text(tried->before);
+  edit.change(tried->source, tried->before);
 }
 
 KernelResult KernelPane::result() const {
@@ -154,6 +158,12 @@ KernelResult KernelPane::result() const {
                    engine.device().emulated};
   if (engine.measurement() && !engine.is_measurement_stale())
     now.figures.ms = engine.measurement()->compute_ms;
+  const Picture::Layer* newest = engine.picture(kMainCanvas).newest();
+  if (const auto race =
+          newest != nullptr ? newest->progress.race : nullptr) {  // it has the best of several runs
+    const auto own = std::ranges::find(*race, &engine.kernel(session.example()), &KernelTiming::kernel);
+    if (own != race->end() && own->ms > 0) now.figures.ms = own->ms;
+  }
   if (findings_ != nullptr && !findings_->kernel.empty() &&
       !engine.kernel(session.example()).is_host_code()) {
     Counters& counters = now.figures.counters.emplace(findings_->profile.total);

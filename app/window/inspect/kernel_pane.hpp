@@ -24,16 +24,21 @@ class KernelPane : WindowParts {
   void show_comparison() { tab_ = Tab::compare; }
   /// Puts the caret on the first line of the kernel's file that holds the text.
   void show_line(std::string_view text);
-  /// Begins an edit of the original, in which the last `find` before the kernel's end is replaced.
+  /// Replaces the last `find` before the kernel's end, and keeps the rest of the user's edit.
   void try_edit(std::string_view find, std::string_view replacement);
-  /// Reverts that edit, unless the user has made more of it.
-  void take_back(std::string_view find, std::string_view replacement);
+  /// Undoes that edit, unless the user has made more of it.
+  void take_back();
 
   LiveEdit edit;
   Comparison comparison;
 
  private:
   enum class Tab { source, ptx, compare };
+  struct TriedEdit {
+    KernelSource source;
+    std::string before;
+    std::string after;
+  };
 
   void choose_launch();
   void open(const std::string& launch);
@@ -44,7 +49,6 @@ class KernelPane : WindowParts {
   void set_text(const std::string& text);
   void start_editing();
   void revert();
-  std::optional<std::string> original_with(std::string_view find, std::string_view replacement) const;
 
   bool draw_header();
   void draw_launches(float width);
@@ -75,6 +79,8 @@ class KernelPane : WindowParts {
   std::optional<editor::TextEditor> difference_viewer_;
   std::pair<std::shared_ptr<const std::string>, int> ptx_shown_;
   std::string ptx_text_;
+  std::optional<TriedEdit> tried_;
+  const Example* example_ = nullptr;
   float below_text_ = 0;  ///< the height that results and diagrams take from it
   bool is_editing_ = false;
 };

@@ -6,6 +6,7 @@ namespace hatviz {
 
 // The kernels of a lesson run on emu, unless the device takes all of CUDA itself.
 void LessonGuide::go_to(size_t index) {
+  pane_.take_back();
   index_ = index;
   session.open(*step().example, step().params, 0);
   session.set_paused(false);
@@ -28,7 +29,10 @@ bool LessonGuide::follow() {
     lesson_ = std::exchange(inspection.wanted_lesson, nullptr);
     go_to(0);
   }
-  if (lesson_ != nullptr && step().example != &session.example()) lesson_ = nullptr;
+  if (lesson_ != nullptr && step().example != &session.example()) {
+    pane_.take_back();
+    lesson_ = nullptr;
+  }
   return std::exchange(has_begun_step_, false);
 }
 
@@ -61,7 +65,7 @@ void LessonGuide::draw() {
   ImGui::Dummy({0, 0});
 
   if (goes_on && is_last) pane_.try_edit(step().find, step().replacement);
-  if (is_last && (goes_back || ends)) pane_.take_back(step().find, step().replacement);
+  if (ends) pane_.take_back();
   if (goes_back || (goes_on && !is_last)) go_to(goes_back ? index_ - 1 : index_ + 1);
   if (ends) lesson_ = nullptr;
 }

@@ -50,6 +50,7 @@ RenderJob LiveEdit::job() const {
                 .resolution = session.size(),
                 .device = engine.choice_for(session.example())};
   job.device.kernel = engine.kernel(session.example()).name;
+  if (engine.device().emulated && !inspection.card.empty()) job.device.request.gpu = inspection.card;
   job.device.request.counts = engine.device().emulated;
   job.device.edit = original_ ? edit_ : nullptr;
   return job;
@@ -64,8 +65,9 @@ void LiveEdit::follow(const KernelSource* source) {
     edited_.reset();
     return;
   }
-  const std::string setup = fmt::format("{} {} {} {}", session.example().name, device.backend, device.index,
-                                        engine.kernel(session.example()).name);
+  const std::string setup =
+      fmt::format("{} {} {} {} {} {}", session.example().name, device.backend, device.index,
+                  engine.kernel(session.example()).name, inspection.card, to_text(session.size()));
   const bool is_new_text = !edit_ || edit_->text != text_of(source->file);
   const bool is_new_view = params_ != host.scene().params;
   params_ = host.scene().params;

@@ -36,7 +36,7 @@ class LiveEdit : WindowParts {
 
   std::map<std::string, std::string, std::less<>> texts_;
   std::shared_ptr<const KernelEdit> edit_;  ///< on trial, or tried
-  std::string setup_;                       ///< the example, the device and the kernel
+  std::string setup_;                       ///< the example, the device, the kernel and the size
   Params params_;
   Stopwatch since_change_;
   std::optional<EditTrial> trial_;

@@ -69,6 +69,41 @@ TEST_F(WindowInspect, AnEndlessEditIsStoppedAtItsLineAndAWrongOneIsShownCompared
   EXPECT_THAT(contents_of(home / "tiled.cu"), HasSubstr("float sum = 0; sum = x;"));
 }
 
+TEST_F(WindowInspect, AnEditIsTriedAgainBeforeItMeetsAnotherSize) {
+  WindowDriver window = start_tiling();
+  window.click("Edit");
+  go_to_line(window, 16);
+  window.input({"key", "End", "type", " if (shape.k % 16) c[1 << 24] = 0;"});
+  window.wait_for("/edit", "right");
+  window.enter("size", "50");
+  window.wait_for("/edit", "failed");
+  EXPECT_THAT(wait_for_part(window, "edit_error", "16: "), Not(HasSubstr("restarts")));
+  window.wait_until_still();
+  EXPECT_EQ(window.state()["failure"], "");
+}
+
+TEST_F(WindowInspect, ALessonsEditJoinsTheUsersAndIsTakenBackAlone) {
+  const fs::path draft = home / "config/hatviz/kernel-edits/matmul/plain.cu";
+  const std::string mine = "// mine\n" + std::string(find_kernel_source("matmul_2d").value().text);
+  make_folder(draft.parent_path());
+  write_file(draft, mine);
+  WindowDriver window = start_tiling();
+  const auto open = [&](const std::string& title) {
+    window.press("g");
+    window.input({"type", title});
+    window.click("lesson card: " + title);
+  };
+  open("Coalescing");
+  for (const char* button : {"Next", "Next", "Try it"}) {
+    window.wait_until_still();
+    window.click(button);
+  }
+  EXPECT_TRUE(eventually([&] { return contents_of(draft) != mine; }));
+  EXPECT_THAT(contents_of(draft), ::testing::StartsWith("// mine"));
+  open("Threads and blocks");
+  EXPECT_TRUE(eventually([&] { return contents_of(draft) == mine; }));
+}
+
 TEST_F(WindowInspect, PointingNamesAThreadAndALineShowsItsLanesAndItsPtx) {
   WindowDriver window = start_tiling();
   window.click("Not now");
