@@ -1,6 +1,8 @@
 // The GL thread's side of rendering: the device in use, the pixel buffers, and the pictures that come back.
 #pragma once
 
+#include <cmath>
+
 #include "app/jobs/render_job.hpp"
 #include "app/window/engine/picture.hpp"
 #include "app/window/engine/timings.hpp"
@@ -109,12 +111,12 @@ class Engine {
   void receive(news::Published& published) { code_state_ = std::move(published.state); }
   void receive(news::Failed& failed);
 
-  DeviceRequest request_;       ///< the user's choice, and the work on order
-  bool is_substitute_ = false;  ///< the device was taken for one kind of work only
+  DeviceRequest request_;  ///< the user's choice, and the work on order
   const Example* last_example_ = nullptr;
   std::string kernel_name_;
   std::shared_ptr<const KernelEdit> edit_;
   PresentChoice choice_;
+  bool is_substitute_ = false;  ///< the device was taken for one kind of work only
   std::optional<Presenter> presenter_;
   std::vector<DeviceInfo> siblings_;
   std::vector<std::string> passed_over_;

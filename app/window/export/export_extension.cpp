@@ -50,7 +50,7 @@ class ExportExtension final : public Extension {
   bool perform(Action action) override {
     const bool saves_photo = action == Action::screenshot && capability<PhotoInput>() != nullptr;
     if (saves_photo) notices.attempt([this] { save_photo(); });
-    if (action == Action::export_work) is_open_&& show_panels ? close() : open();
+    if (action == Action::export_work) (is_open_ && show_panels) ? close() : open_sheet();
     if (action == Action::dismiss && !host.treatment().has_dialog &&
         !ImGui::IsPopupOpen("", ImGuiPopupFlags_AnyPopup))
       close();
@@ -106,7 +106,7 @@ class ExportExtension final : public Extension {
   const ExportChoices& choices() const { return choices_[chosen_]; }
 
   // A view that moves has no one command, so time stands still while the dialog is open.
-  void open() {
+  void open_sheet() {
     if (example_ != &session.example()) follow_example();
     if (!is_open_) shown_size_ = session.size();
     is_open_ = show_panels = true;

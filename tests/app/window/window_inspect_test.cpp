@@ -144,8 +144,8 @@ TEST_P(WindowLesson, IsWalkedToItsEdit) {
                 HasSubstr(std::string(trim(sought.substr(0, sought.find('\n'))))));
     window.click(step.find.empty() ? "Next" : "Try it");
   }
-  const Json tried =
-      window.wait_until([](const Json& now) { return now["edit"] != "" && now["edit"] != "trying"; });
+  const Json tried = window.wait_until(
+      [](const Json& now) { return !now.value("edit", "").empty() && now["edit"] != "trying"; });
   EXPECT_EQ(tried["edit"], GetParam() == 0 ? "wrong" : "right") << tried["edit_error"];
   window.click("end lesson");
   window.wait_for("/edit", "");
