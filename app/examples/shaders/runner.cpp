@@ -108,7 +108,7 @@ class ShaderRunner final : public Runner,
 
   BlockMap block_map(Size picture) override { return BlockMap::filling(playback().frame().size, picture); }
 
-  bool remembers() const override { return has_state(); }
+  bool remembers() const override { return running_ && has_state(); }
 
   Measurement measure() override {
     if (!has_frame()) return {0, "Mpixel/s", 1};
