@@ -117,7 +117,7 @@ TEST_F(LongWindow, TakesTenMinutesOfRandomInputWithoutGrowing) {
     display->drop_file(std::stoul(window.id()), home / "rest.toml");
     window.wait_for("/example", "mandel");
     if (window.state()["paused"] == true) window.press("space");
-    window.wait_until_still();
+    window.wait_for("/stale", false);  // with "Keep rendering" it is never still
     pause_ms(2000);
     laps.push_back(holdings_of(window.process()));
     std::printf("after %zu inputs: %ld KiB, %zu descriptors, %zu threads\n", inputs, laps.back().kib,
