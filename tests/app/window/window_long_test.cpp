@@ -160,5 +160,27 @@ TEST_F(LongWindow, AnswersInput) {
   window.click("cancel export");
 }
 
+// This too reports its figures: from choosing an overlay on a finished view to its first picture.
+TEST_F(LongWindow, ShowsEachOverlay) {
+  SKIP_WITHOUT("emu");
+  SKIP_WITHOUT("gl");
+  for (const Example* example : examples()) {
+    WindowDriver window = start({std::string(example->name), "--window", "--resolution=1440x900"});
+    window.wait_for("/stale", false);
+    if (example->animates(Params(example->parameters))) window.press("space");
+    window.wait_until_still();
+    std::printf("%-15s", std::string(example->name).c_str());
+    for (const std::string overlay : {"blocks", "cost", "divergence", "memory"}) {
+      const Stopwatch watch;
+      window.press("o");
+      window.wait_until(
+          [&](const Json& now) { return now["overlay"] == overlay && now["widgets"].contains("legend"); });
+      std::printf(" %s %.1f s", overlay.c_str(), watch.elapsed_ms() / 1e3);
+    }
+    std::printf("\n");
+    EXPECT_EQ(window.quit(), 0);
+  }
+}
+
 }  // namespace
 }  // namespace hatviz::test
