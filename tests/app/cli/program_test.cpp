@@ -159,15 +159,18 @@ TEST_F(Program, WritesASequenceAndReopensAFrame) {
 }
 
 TEST_F(Program, CapturesThePanelsAtAnySize) {
-  for (const Size size : {Size{800, 600}, Size{2560, 1440}, Size{1, 1}}) {
-    const std::string resolution = std::to_string(size.width) + "x" + std::to_string(size.height);
+  for (const auto& [resolution, frame] : std::map<std::string, Tile>{{"800x600", {276, 42, {524, 532}}},
+                                                                     {"2560x1440", {380, 53, {1835, 1354}}},
+                                                                     {"1x1", {0, 0, {1, 1}}}}) {
     ASSERT_EQ(
         hatviz("--headless --ui --backend cpu --samples 1 --max-iter 30 --resolution " + resolution).status,
         0);
-    const double covered = share_unlike(picture("mandel.png"),
-                                        render(mandel_scene(size, {{"samples", "1"}, {"max-iter", "30"}})));
-    EXPECT_GE(covered, size.width > 1 ? 0.15 : 0) << resolution;
-    EXPECT_LE(covered, size.width > 1 ? 0.5 : 0) << resolution;
+    const Image captured = picture("mandel.png");
+    ASSERT_EQ(to_text(captured.size), resolution);
+    const Image alone = render(mandel_scene(frame.size, {{"samples", "1"}, {"max-iter", "30"}}));
+    const Size upper{frame.size.width, (frame.size.height + 1) / 2};  // above the Julia preview
+    EXPECT_LT(share_unlike(crop(captured, frame.x, frame.y, upper), crop(alone, 0, 0, upper)), 0.005)
+        << resolution;
   }
 }
 
