@@ -1,6 +1,6 @@
 hatviz_library(hatviz_support
   SOURCES background.cpp big_float.cpp cgroup.cpp child_process.cpp disk_cache.cpp error.cpp file_watch.cpp files.cpp isolated.cpp
-          last_words.cpp machine.cpp shared_library.cpp supervise.cpp text.cpp thread_pool.cpp timeline.cpp
+          last_words.cpp machine.cpp scratch_folder.cpp shared_library.cpp supervise.cpp text.cpp thread_pool.cpp timeline.cpp
   PUBLIC fmt::fmt Threads::Threads PkgConfig::MPFR
   PRIVATE ZLIB::ZLIB hatviz_iconv ${CMAKE_DL_LIBS})
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "app/emulate/foreground.hpp"
+#include "support/scratch_folder.hpp"
 
 namespace hatviz::emulate {
 
@@ -10,25 +11,14 @@ struct Interruption {
   int status;
 };
 
-class Scratch {
+class Scratch : public ScratchFolder {
  public:
-  /// Throws InputError.
-  Scratch();
-  Scratch(const Scratch&) = delete;
-  Scratch& operator=(const Scratch&) = delete;
-  ~Scratch();
-
-  fs::path operator/(const fs::path& name) const { return path_ / name; }
-
   struct Printed {
     bool has_succeeded;
     std::string text;
   };
   /// Throws Interruption, and BackendError if the tool cannot be started.
   Printed run(const std::vector<std::string>& command) const;
-
- private:
-  fs::path path_;
 };
 
 }  // namespace hatviz::emulate

@@ -38,8 +38,8 @@ class ReadElements {
     constexpr size_t kMostAreas = 8000;
     std::set<Rectangle> found;
     for (size_t i = 0; i < inputs_.size(); ++i) {
-      for (const uint64_t element :
-           inputs_[i].is_outlined == outlined ? elements_[i] : std::set<uint64_t>()) {
+      if (inputs_[i].is_outlined != outlined) continue;
+      for (const uint64_t element : elements_[i]) {
         const std::optional<Rectangle> area = inputs_[i].area_of(element);
         if (area && area->right > area->left && area->bottom > area->top && found.size() < kMostAreas)
           found.insert({std::floor(area->left), std::floor(area->top), std::ceil(area->right),

@@ -8,27 +8,32 @@
 #include "app/core/json.hpp"
 #include "app/jobs/command_line.hpp"
 #include "support/child_process.hpp"
-#include "support/error.hpp"
+#include "support/scratch_folder.hpp"
 #include "support/stopwatch.hpp"
 #include "support/text.hpp"
 
 namespace hatviz {
 namespace {
 
-class TrialFolder {
- public:
-  TrialFolder() : path(fs::temp_directory_path() / "hatviz-XXXXXX") {
-    if (mkdtemp(path.data()) == nullptr) throw InputError(fmt::format("cannot make '{}'", path));
+/// The lines that messages name in that file.
+/// NVRTC writes "file(12): ", OpenCL "file:12:5: ", and the emulator "file:12: ".
+std::vector<editor::LineError> errors_in(std::string_view messages, std::string_view file) {
+  std::vector<editor::LineError> errors;
+  for (const std::string_view line : lines_of(messages)) {
+    const size_t name = line.find(file);
+    if (name == std::string_view::npos || name + file.size() >= line.size()) continue;
+    const std::string_view rest = line.substr(name + file.size() + 1);
+    const std::optional<int64_t> number = parse_integer(rest.substr(0, rest.find_first_of("):")));
+    const size_t start = rest.find(": ");
+    if (!(number >= 1 && number <= INT32_MAX) || start == std::string_view::npos) continue;
+    std::string message(
+        rest.substr(0, rest.find(". CUDA cannot be used")).substr(start + 2));  // it was the trial's
+    for (size_t at = 0; (at = message.find(std::string(file) + ":")) != std::string::npos;)
+      message.replace(at, file.size() + 1, "line ");
+    errors.push_back({static_cast<int>(*number), std::move(message)});
   }
-  TrialFolder(const TrialFolder&) = delete;
-  TrialFolder& operator=(const TrialFolder&) = delete;
-  ~TrialFolder() {
-    std::error_code error;
-    fs::remove_all(path, error);
-  }
-
-  std::string path;
-};
+  return errors;
+}
 
 TrialResult result_in(const Json& report) {
   TrialResult result{.has_run = true,
@@ -46,13 +51,13 @@ TrialResult result_in(const Json& report) {
 }
 
 TrialResult run_trial(RenderJob job, double patience_ms, const std::stop_token& stop) {
-  const TrialFolder folder;
-  const std::string source = folder.path + "/edit.cu";
+  const ScratchFolder folder;
+  const std::string source = folder / "edit.cu";
   if (job.device.edit) {
     write_file(source, job.device.edit->text);
     job.device.edit = std::make_shared<const KernelEdit>(KernelEdit{source, ""});
   }
-  job.outputs = {.picture = "/dev/null", .json = folder.path + "/report.json"};
+  job.outputs = {.picture = "/dev/null", .json = folder / "report.json"};
   // Interrupted, the emulator says at which line it was.
   std::vector<std::string> command{"timeout",    "-s",
                                    "INT",        "-k",
@@ -91,25 +96,6 @@ TrialResult run_trial(RenderJob job, double patience_ms, const std::stop_token& 
 }
 
 }  // namespace
-
-// NVRTC writes "file(12): ", OpenCL "file:12:5: ", and the emulator "file:12: ".
-std::vector<editor::LineError> errors_in(std::string_view messages, std::string_view file) {
-  std::vector<editor::LineError> errors;
-  for (const std::string_view line : lines_of(messages)) {
-    const size_t name = line.find(file);
-    if (name == std::string_view::npos || name + file.size() >= line.size()) continue;
-    const std::string_view rest = line.substr(name + file.size() + 1);
-    const std::optional<int64_t> number = parse_integer(rest.substr(0, rest.find_first_of("):")));
-    const size_t start = rest.find(": ");
-    if (!(number >= 1 && number <= INT32_MAX) || start == std::string_view::npos) continue;
-    std::string message(
-        rest.substr(0, rest.find(". CUDA cannot be used")).substr(start + 2));  // it was the trial's
-    for (size_t at = 0; (at = message.find(std::string(file) + ":")) != std::string::npos;)
-      message.replace(at, file.size() + 1, "line ");
-    errors.push_back({static_cast<int>(*number), std::move(message)});
-  }
-  return errors;
-}
 
 EditTrial::EditTrial(RenderJob job, double patience_ms, std::function<void()> wake) {
   std::promise<TrialResult> promise;

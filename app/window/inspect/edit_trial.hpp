@@ -20,9 +20,6 @@ struct TrialResult {
   std::vector<editor::LineError> errors{};
 };
 
-/// The lines that a compiler's or the emulator's messages name in that file.
-std::vector<editor::LineError> errors_in(std::string_view messages, std::string_view file);
-
 class EditTrial {
  public:
   /// `job` has the view, the device and any edit. It is stopped after `patience_ms`.
